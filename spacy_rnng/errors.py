@@ -1,0 +1,9 @@
+"""The errors that users are meant to see."""
+
+
+class InputError(ValueError):
+    """A file or setting that the user can mend. Commands print it without a traceback."""
+
+
+class NonConstituentException(Exception):
+    """A span was asked for its tree, but is no node of one."""

@@ -1,0 +1,1 @@
+"""Searches for trees, over batches of sentences. No spaCy."""

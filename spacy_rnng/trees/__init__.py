@@ -1,0 +1,1 @@
+"""Trees, treebanks, transition systems and scoring. No torch and no spaCy."""

@@ -1,0 +1,100 @@
+"""The tree type. It is flat, so no operation on it recurses however deep the tree is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+BRACKET_ESCAPES = {
+    "(": "-LRB-",
+    ")": "-RRB-",
+    "{": "-LCB-",
+    "}": "-RCB-",
+    "[": "-LSB-",
+    "]": "-RSB-",
+}
+_ESCAPE = str.maketrans(BRACKET_ESCAPES)
+
+
+class Phrase(NamedTuple):
+    """A label over `words[start:end]`."""
+
+    label: str
+    start: int
+    end: int
+
+
+class Child(NamedTuple):
+    """A phrase's child: an index into the tree's words or into its phrases."""
+
+    is_word: bool
+    number: int
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A sentence and its phrases in pre-order, the root first.
+
+    `(S (NP (DT The) (NN cat)) (VP (VBZ meows)))` has the words `The cat meows`, the tags
+    `DT NN VBZ` and the phrases `S 0 3`, `NP 0 2`, `VP 2 3`. Words hold real brackets.
+    """
+
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
+    phrases: tuple[Phrase, ...]
+
+    def walk(self) -> Iterator[Child | None]:
+        """Visit the tree depth first: each phrase, each word, and `None` at a phrase's end."""
+        ends: list[int] = []
+        upcoming = 0
+        for word in range(len(self.words)):
+            while upcoming < len(self.phrases) and self.phrases[upcoming].start == word:
+                ends.append(self.phrases[upcoming].end)
+                yield Child(False, upcoming)
+                upcoming += 1
+            yield Child(True, word)
+            while ends and ends[-1] == word + 1:
+                ends.pop()
+                yield None
+
+    def children(self) -> list[list[Child]]:
+        """Each phrase's children, left to right."""
+        children: list[list[Child]] = [[] for _ in self.phrases]
+        path: list[int] = []
+        for node in self.walk():
+            if node is None:
+                path.pop()
+                continue
+            if path:
+                children[path[-1]].append(node)
+            if not node.is_word:
+                path.append(node.number)
+        return children
+
+    def to_brackets(self) -> str:
+        """One line of Penn brackets, with one leaf for each word."""
+        parts = []
+        for node in self.walk():
+            if node is None:
+                parts.append(")")
+            elif node.is_word:
+                parts.append(f" ({_escape(self.tags[node.number])} ")
+                parts.append(f"{_escape(self.words[node.number])})")
+            else:
+                parts.append(f" ({_escape(self.phrases[node.number].label)}")
+        return "".join(parts)[1:]
+
+
+def unescape(word: str) -> str:
+    """Turn `-LRB-` and its kin back into brackets, anywhere in the word."""
+    if "B-" in word:
+        for bracket, name in BRACKET_ESCAPES.items():
+            word = word.replace(name, bracket)
+    return word
+
+
+def _escape(text: str) -> str:
+    escaped = "_".join(text.translate(_ESCAPE).split())
+    # nltk reads a backslash before a bracket as an escape.
+    return escaped + " " if escaped.endswith("\\") else escaped
