@@ -1,0 +1,102 @@
+"""Split tables, which say what files of a treebank are for training, development and test."""
+
+from __future__ import annotations
+
+import csv
+import fnmatch
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+
+
+class SplitRow(NamedTuple):
+    """A file name or glob, its part in lower case, and its line in the table."""
+
+    file: str
+    part: str
+    line: int
+
+
+class Split:
+    """Called with a file's base name, says whether the file belongs to one part of a table."""
+
+    def __init__(self, table: Path, rows: Sequence[SplitRow], part: str) -> None:
+        self.table = table
+        self.part = part
+        self._patterns = {row: _pattern(row.file) for row in rows}
+        self._unmatched = {row for row in rows if row.part == part}
+
+    def __call__(self, name: str) -> bool:
+        rows = [row for row, pattern in self._patterns.items() if pattern.fullmatch(name)]
+        ours = [row for row in rows if row.part == self.part]
+        others = [row for row in rows if row.part != self.part]
+        if ours and others:
+            raise InputError(
+                f"{self.table}, lines {ours[0].line} and {others[0].line}: "
+                f"{name} is in both {self.part} and {others[0].part}."
+            )
+        self._unmatched.difference_update(ours)
+        return bool(ours)
+
+    def check_complete(self) -> None:
+        """After reading, raise `InputError` if a row of this part has matched no file."""
+        rows = sorted(self._unmatched, key=lambda row: row.line)
+        if rows:
+            listed = ", ".join(f"{row.file} (line {row.line})" for row in rows[:10])
+            more = f" and {len(rows) - 10} more" if len(rows) > 10 else ""
+            raise InputError(f"{self.table}: no file found for {self.part} rows {listed}{more}.")
+
+
+def read_split(table: Path, part: str) -> Split:
+    """Read a table with the columns `file` and `split`, for `read_treebank`'s `select`."""
+    rows = list(_read_rows(table))
+    parts = sorted({row.part for row in rows})
+    if part.lower() not in parts:
+        raise InputError(f"{table} has no part {part!r}. It has: {', '.join(parts) or 'no rows'}.")
+    return Split(table, rows, part.lower())
+
+
+def _pattern(file: str) -> re.Pattern[str]:
+    # The literal name comes first, since a real name may hold square brackets.
+    glob, compressed = fnmatch.translate(file), fnmatch.translate(f"{file}.gz")
+    return re.compile(f"{re.escape(file)}|{glob}|{compressed}", re.IGNORECASE)
+
+
+def _read_rows(table: Path) -> Iterator[SplitRow]:
+    try:
+        text = Path(table).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{table}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"{table}, line {line}: not valid UTF-8. Save it as UTF-8.") from None
+
+    # Spreadsheets also save commas and semicolons. The header shows which this table has.
+    for delimiter in "\t,;":
+        records = _records(table, text, delimiter)
+        for _, cells in records:
+            header = [cell.lower() for cell in cells]
+            if "file" not in header or "split" not in header:
+                continue
+            for line, cells in records:
+                row = dict(zip(header, cells))
+                if not row.get("file") or not row.get("split"):
+                    raise InputError(f"{table}, line {line}: the row needs a file and a split.")
+                yield SplitRow(row["file"], row["split"].lower(), line)
+            return
+    raise InputError(f"{table}: no header row with the tab-separated columns 'file' and 'split'.")
+
+
+def _records(table: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            if any(cells) and not cells[0].startswith("# "):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{table}, line {reader.line_num}: {error}") from None

@@ -1,0 +1,55 @@
+"""Reading treebanks: find the files, parse their brackets, clean the trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..errors import InputError
+from .brackets import parse_brackets
+from .cleaning import clean_tree
+from .presets import Preset, get_preset
+from .sources import find_sources
+from .tree import Tree
+
+
+def read_treebank(
+    paths: Sequence[str | Path],
+    *,
+    preset: str = "penn",
+    encoding: str = "utf-8",
+    keep_function_tags: bool = False,
+    select: Callable[[str], bool] | None = None,
+) -> Iterator[Tree]:
+    """Stream cleaned trees, each with exactly one root phrase.
+
+    paths: files, `.gz` files, folders, tar or zip archives, or `-` for standard input.
+    preset: a key of `presets.PRESETS`.
+    keep_function_tags: read `NP-SBJ-1` as `NP-SBJ` instead of `NP`.
+    select: decides from its base name whether a file is read, be it one of `paths` or inside
+        one. Without it, folders and archives give every file that looks like a treebank.
+
+    Faulty input raises `InputError` when the reading reaches it, and so does finding no tree.
+    """
+    rules = get_preset(preset)
+    if isinstance(paths, (str, Path)):
+        paths = [paths]
+    found = False
+    for path in paths:
+        for name, lines in find_sources(path, encoding=encoding, select=select):
+            for written in parse_brackets(_repaired(lines, rules), name):
+                tree = clean_tree(written, rules, keep_function_tags=keep_function_tags)
+                if tree is not None:
+                    found = True
+                    yield tree
+    if not found:
+        where = ", ".join(map(str, paths[:5])) + (", ..." if len(paths) > 5 else "")
+        among = "the selected files of " if select else ""
+        raise InputError(f"No trees found in {among}{where or 'an empty list of paths'}.")
+
+
+def _repaired(lines: Iterable[str], preset: Preset) -> Iterator[str]:
+    for line in lines:
+        for faulty, mended in preset.repairs:
+            line = line.replace(faulty, mended)
+        yield line
