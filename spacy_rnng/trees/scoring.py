@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Any
 
 from ..errors import InputError
@@ -136,7 +135,8 @@ def _ratio(part: int, whole: int) -> float:
 
 def _check_same_characters(gold: str, predicted: str) -> None:
     if gold != predicted:
-        position = len(commonprefix([gold, predicted]))
+        differences = (index for index, (a, b) in enumerate(zip(gold, predicted)) if a != b)
+        position = next(differences, min(len(gold), len(predicted)))
         around = slice(max(0, position - 20), position + 20)
         raise InputError(
             "The gold and the predicted trees spell different texts. Without whitespace, "

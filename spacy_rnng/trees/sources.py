@@ -62,7 +62,7 @@ def find_sources(
                     yield Source(str(path), _lines(buffered, str(path), encoding))
             return
         for member, stream in members:
-            name = f"{path}/{member}"
+            name = f"{path}/{Path(member)}"
             with _reading(name):
                 buffered = _decompressed(stream, member)
                 if select or _TREEBANK_NAME.fullmatch(member) or _looks_bracketed(buffered):

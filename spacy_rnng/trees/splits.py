@@ -6,6 +6,7 @@ import csv
 import fnmatch
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class Split:
         self._unmatched = {row for row in rows if row.part == part}
 
     def __call__(self, name: str) -> bool:
+        name = unicodedata.normalize("NFC", name)  # macOS stores accents apart from letters.
         rows = [row for row, pattern in self._patterns.items() if pattern.fullmatch(name)]
         ours = [row for row in rows if row.part == self.part]
         others = [row for row in rows if row.part != self.part]
@@ -61,6 +63,7 @@ def read_split(table: Path, part: str) -> Split:
 
 
 def _pattern(file: str) -> re.Pattern[str]:
+    file = unicodedata.normalize("NFC", file)
     # The literal name comes first, since a real name may hold square brackets.
     glob, compressed = fnmatch.translate(file), fnmatch.translate(f"{file}.gz")
     return re.compile(f"{re.escape(file)}|{glob}|{compressed}", re.IGNORECASE)
