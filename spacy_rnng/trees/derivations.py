@@ -1,0 +1,129 @@
+"""Parser configurations for a batch of sentences, in one append-only table.
+
+Every action pushes one item on the stack, so a configuration, the action that led to it and
+the top of its stack are the same *node*: a row of integers that point at earlier rows. A
+stack is never copied, and derivations that share a prefix share its nodes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+#: The action of a start node. NT(label) is the action `NT + label`.
+START, SHIFT, REDUCE, NT = -1, 0, 1, 2
+
+
+class Nodes(NamedTuple):
+    """Columns of integers, with one entry for each node."""
+
+    sentence: Ints
+    #: The action that made this node, and the node at which it was taken.
+    action: Ints
+    previous: Ints
+    #: The node under this one on the stack, and how many items the stack holds.
+    below: Ints
+    depth: Ints
+    #: The next word, counted through the whole batch.
+    word: Ints
+    #: The innermost open nonterminal, and how many are open.
+    opener: Ints
+    open_count: Ints
+    #: The height of the tallest child of the innermost open phrase; a word's is 0.
+    tallest: Ints
+    #: The length of the unary chain at the top of the stack; a word's is 0.
+    chain: Ints
+    #: How many nonterminals were opened in a row, up to the innermost.
+    run: Ints
+    #: The words that the open phrases still need to keep their unary chains in bounds.
+    debt: Ints
+
+
+class Ragged(NamedTuple):
+    """Lists of integers, laid end to end."""
+
+    values: Ints
+    lengths: Ints
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @property
+    def owners(self) -> Ints:
+        """For each value, the list that holds it."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @property
+    def places(self) -> Ints:
+        """For each value, its position in its list."""
+        return np.arange(len(self.values)) - np.repeat(self.starts, self.lengths)
+
+
+class Derivations:
+    """Nodes in the order of their making. Node `i` is where sentence `i` starts."""
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        self.word_ends: Ints = np.cumsum(lengths, dtype=np.int64)
+        self.word_starts: Ints = self.word_ends - np.asarray(lengths, dtype=np.int64)
+        #: The nodes that each call of `append` added: step `t` is `t` actions from a start.
+        self.steps: list[slice] = []
+        self._table = np.zeros((len(Nodes._fields), 4 * sum(lengths)), dtype=np.int64)
+        self._size = 0
+        own = np.arange(len(lengths))
+        zeros = np.zeros_like(own)
+        self.append(
+            Nodes(*[zeros] * len(Nodes._fields))._replace(
+                sentence=own,
+                action=zeros + START,
+                previous=own,
+                below=own,
+                opener=own,
+                word=self.word_starts,
+            )
+        )
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: Ints | slice) -> Nodes:
+        return Nodes(*self._table[:, : self._size][:, index])
+
+    def append(self, nodes: Nodes) -> Ints:
+        """Add one step's nodes and return their numbers."""
+        step = slice(self._size, self._size + len(nodes.action))
+        if step.stop > self._table.shape[1]:
+            self._table = np.pad(self._table, ((0, 0), (0, step.stop)))
+        self._table[:, step] = nodes
+        self._size = step.stop
+        self.steps.append(step)
+        #: Every node's columns.
+        self.nodes = self[:]
+        return np.arange(step.start, step.stop)
+
+    def paths(self, ends: Ints) -> Ragged:
+        """The nodes that lead to each of `ends`, in order and without the start node."""
+        return _follow(self.nodes.previous, ends, self.nodes.sentence[ends])
+
+    def items_above(self, tops: Ints, bottoms: Ints) -> Ragged:
+        """The stack items over each of `bottoms`, up to and including each of `tops`."""
+        return _follow(self.nodes.below, tops, bottoms)
+
+
+def _follow(pointers: Ints, firsts: Ints, stops: Ints) -> Ragged:
+    """Follow `pointers` from each first node to just short of its stop; list them backwards."""
+    owners = np.arange(len(firsts))
+    nodes, seen_nodes, seen_owners = firsts, [firsts], [owners]
+    while len(nodes):
+        nodes = pointers[nodes]
+        going = nodes != stops
+        nodes, stops, owners = nodes[going], stops[going], owners[going]
+        seen_nodes.append(nodes)
+        seen_owners.append(owners)
+    nodes, owners = np.concatenate(seen_nodes), np.concatenate(seen_owners)
+    return Ragged(nodes[np.lexsort((nodes, owners))], np.bincount(owners, minlength=len(firsts)))
