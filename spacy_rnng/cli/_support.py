@@ -1,0 +1,72 @@
+"""What the commands share: reporting mistakes, writing output and showing progress."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+import typer
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..pipeline.corpus import replacing
+
+Item = TypeVar("Item")
+
+#: What a shell reports for a program that a closed pipe has ended.
+BROKEN_PIPE_STATUS = 141
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn a user's mistake into one message and exit status 1. Also works as a decorator."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits, and would print that failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(BROKEN_PIPE_STATUS) from None
+    except (InputError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename and error.strerror:
+            message = f"{error.filename}: {error.strerror}."
+        typer.echo(f"Error: {message}", err=True)
+        raise typer.Exit(1) from None
+
+
+def is_standard_stream(path: str | Path | None) -> bool:
+    return path is None or str(path) == "-"
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Raise `InputError` if `output` is one of the input files, under any name."""
+    for source in inputs:
+        if source is None or is_standard_stream(source) or not output.is_file():
+            continue
+        if os.path.exists(source) and output.samefile(source):
+            raise InputError(f"{output} is also an input. Choose another --output.")
+
+
+@contextmanager
+def open_output(output: Path | None, inputs: Iterable[str | Path | None] = ()) -> Iterator[TextIO]:
+    """UTF-8 text to standard output, or to a file that appears only if the block succeeds."""
+    if output is None or is_standard_stream(output):
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        yield sys.stdout
+        return
+    refuse_overwriting(output, inputs)
+    with replacing(output) as file, io.TextIOWrapper(file, encoding="utf-8", newline="") as text:
+        yield text
+
+
+def progress(items: Iterable[Item], *, unit: str, total: int | None = None) -> Iterator[Item]:
+    """Count items on standard error, if that is a terminal and the work takes over a second."""
+    with tqdm(items, unit=f" {unit}", total=total, disable=None, leave=False, delay=1) as bar:
+        yield from bar

@@ -1,0 +1,84 @@
+"""`spacy rnng convert`: treebanks to training data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+
+import typer
+
+from ..errors import InputError
+from ..trees.presets import PRESETS
+from ._support import (
+    is_standard_stream,
+    open_output,
+    progress,
+    refuse_overwriting,
+    reporting_errors,
+)
+
+
+class Format(StrEnum):
+    spacy = "spacy"
+    brackets = "brackets"
+
+
+@reporting_errors()
+def convert(
+    treebanks: list[str] = typer.Argument(
+        ..., metavar="TREEBANK...", help="Files, folders or archives, or - for standard input."
+    ),
+    output: Path | None = typer.Option(None, "--output", "-o", help="The file to write."),
+    output_format: Format = typer.Option(
+        Format.spacy, "--format", help="Training data, or the cleaned trees, one per line."
+    ),
+    preset: str = typer.Option("penn", help=f"The treebank's conventions: {', '.join(PRESETS)}."),
+    encoding: str = typer.Option("utf-8", help="The treebank's text encoding."),
+    keep_function_tags: bool = typer.Option(
+        False, "--keep-function-tags", help="Read NP-SBJ-1 as NP-SBJ instead of NP."
+    ),
+    split_table: str = typer.Option("", help="A table with the columns file and split."),
+    part: str = typer.Option("", help="The part of the split table to read, such as train."),
+) -> None:
+    """Clean bracketed trees and save them for training."""
+    from ..pipeline.corpus import write_corpus
+    from ..trees.splits import read_split
+    from ..trees.tree import Tree
+    from ..trees.treebank import read_treebank
+
+    if "" in treebanks:
+        raise InputError("A treebank's path is empty.")
+    if split_table and not part:
+        raise InputError("--split-table needs --part, such as --part train.")
+    if part and not split_table:
+        # No error, since a project passes the same options with a table and without one.
+        typer.echo(f"No --split-table, so every file is read for the part {part!r}.", err=True)
+    split = read_split(Path(split_table), part) if split_table else None
+    inputs = [*treebanks, split_table]
+    totals: Counter[str] = Counter()
+
+    def read() -> Iterator[Tree]:
+        trees = read_treebank(
+            treebanks,
+            preset=preset,
+            encoding=encoding,
+            keep_function_tags=keep_function_tags,
+            select=split,
+        )
+        for tree in progress(trees, unit="trees"):
+            totals["trees"] += 1
+            totals["words"] += len(tree.words)
+            yield tree
+        # Checked here, before the output takes its place, so that a failure leaves no file.
+        if split is not None:
+            split.check_complete()
+
+    if output_format is Format.brackets:
+        with open_output(output, inputs) as file:
+            file.writelines(f"{tree.to_brackets()}\n" for tree in read())
+    elif output is None or is_standard_stream(output):
+        raise InputError("Give --output X.spacy, or --format brackets to print the trees.")
+    else:
+        refuse_overwriting(output, inputs)
+        write_corpus(read(), output)
+    typer.echo(f"Converted {totals['trees']:,} trees, {totals['words']:,} words.", err=True)

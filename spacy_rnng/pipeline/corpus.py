@@ -1,0 +1,193 @@
+"""Training data: DocBins whose Docs carry trees, and the spaCy readers over them."""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+import numpy
+from spacy.language import Language
+from spacy.strings import get_string_id
+from spacy.tokens import DocBin
+from spacy.training import Example
+from spacy.vocab import Vocab
+from srsly import msgpack
+
+from ..errors import InputError
+from ..trees.counts import Counts
+from ..trees.tree import Tree
+from .storage import StoredSentence, doc_from_tree, doc_from_words, read_sentences
+
+
+def write_corpus(trees: Iterable[Tree], path: str | Path) -> None:
+    """Save one Doc for each tree. The file appears whole or not at all."""
+    with replacing(Path(path)) as file:
+        vocab = Vocab()
+        doc_bin = DocBin(["TAG", "SENT_START"])
+        # DocBin would set up a packer for each Doc, which takes longer than all else it does.
+        packer = msgpack.Packer(use_bin_type=True)
+        for tree in trees:
+            doc = doc_from_tree(vocab, tree)
+            doc_bin.add(doc)
+            doc_bin.user_data.append(packer.pack(doc.user_data))
+        doc_bin.store_user_data = True
+        file.write(doc_bin.to_bytes())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a hidden file that takes the place of `path` if the block ends without an error."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and not path.is_file():
+        # A pipe or a device, such as /dev/null, must be written to and never replaced.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{uuid4().hex}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = partial.open("xb")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    try:
+        with file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class TreeCorpus:
+    """The trees of a `.spacy` file, or of all those under a folder, sorted by path.
+
+    A Doc may hold any number of sentences. Fallback trees are left out: they say nothing of syntax.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        # As JSON, the records take a fraction of the memory that trees would.
+        self._sentences: list[tuple[str, str]] = []
+        lengths = []
+        for file in _find_files(Path(path)):
+            for _, text, record in _read_file(file):
+                if not record.get("is_fallback"):
+                    record.pop("attention", None)
+                    self._sentences.append((text, json.dumps(record, separators=(",", ":"))))
+                    lengths.append(len(record["tags"]))
+        if not lengths:
+            raise InputError(f"{path}: it holds only fallback trees.")
+        #: The number of words in each tree.
+        self.lengths = numpy.array(lengths, dtype=numpy.int64)
+
+    def __len__(self) -> int:
+        return len(self._sentences)
+
+    def __getitem__(self, index: int) -> Tree:
+        text, record = self._sentences[index]
+        return StoredSentence(0, text, json.loads(record)).tree()
+
+    def __iter__(self) -> Iterator[Tree]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def make_example(vocab: Vocab, tree: Tree) -> Example:
+    """An Example whose predicted side has the gold words and sentence boundaries, and no more."""
+    return Example(doc_from_words(vocab, tree.words), doc_from_tree(vocab, tree))
+
+
+def create_corpus(
+    path: Path | None, shuffle: bool = False, limit: int = 0
+) -> Callable[[Language], Iterator[Example]]:
+    """The reader `spacy_rnng.Corpus.v1`, which streams one Example for each sentence.
+
+    shuffle: give a new order on each pass, drawn from the generator that `training.seed` seeds.
+    limit: use only the first so many sentences, or all if 0.
+    """
+    if limit < 0:
+        raise InputError(f"The corpus's limit is {limit}, but must be 0 (no limit) or more.")
+    corpus: TreeCorpus | None = None
+
+    def read(nlp: Language) -> Iterator[Example]:
+        # Opened on first use, since spaCy also builds the readers that it will not call.
+        nonlocal corpus
+        if corpus is None:
+            corpus = TreeCorpus(_required(path))
+        order = list(range(len(corpus)))[: limit or None]
+        if shuffle:
+            random.shuffle(order)
+        for index in order:
+            yield make_example(nlp.vocab, corpus[index])
+
+    return read
+
+
+def count_corpus(path: Path | None) -> Counts:
+    """The reader `spacy_rnng.Counts.v1`, for `[initialize.components]`."""
+    return Counts.of(TreeCorpus(_required(path)))
+
+
+def _required(path: Path | None) -> Path:
+    if path is None:
+        raise InputError("A corpus has no path. Set it, as in --paths.train or --paths.dev.")
+    return path
+
+
+def _find_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*.spacy"))
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise InputError(f"{path}: the folder has no .spacy file.")
+    return files
+
+
+def _read_file(path: Path) -> Iterator[StoredSentence]:
+    """Read the records straight from the DocBin, since making its Docs is many times slower."""
+    doc_bin = _open(path)
+    strings = {get_string_id(string): string for string in doc_bin.strings}
+    # One unpacker for all, since setting it up takes longer than reading a sentence.
+    unpacker = msgpack.Unpacker(raw=False, use_list=False, max_buffer_size=0)
+    found = False
+    for tokens, spaces, packed in zip(doc_bin.tokens, doc_bin.spaces, doc_bin.user_data):
+        if packed is None or not len(tokens):
+            continue
+        words = zip(tokens[:, 0].tolist(), spaces[:, 0].tolist())
+        text = "".join([strings[word] + " " if space else strings[word] for word, space in words])
+        unpacker.feed(packed)
+        try:
+            sentences = read_sentences(unpacker.unpack(), text)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        found = found or bool(sentences)
+        yield from sentences
+    if not found:
+        raise InputError(
+            f"{path}: the DocBin holds no trees. Make it with `spacy rnng convert`, "
+            "or save parsed Docs with DocBin(store_user_data=True)."
+        )
+
+
+def _open(path: Path) -> DocBin:
+    try:
+        return DocBin().from_bytes(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{path}: not a DocBin, or a damaged one. "
+            "`spacy rnng convert` turns a treebank into a .spacy file."
+        ) from None

@@ -1,0 +1,153 @@
+"""Trees on a Doc: one JSON-safe record for each sentence. `docs/docs.md` gives the format.
+
+A record sits in `doc.user_data` where a Token extension's value would, on the sentence's first
+word, and counts in characters from there. spaCy moves such values along with their token in
+`Doc.from_docs` and `Span.as_doc`, and retokenizing moves no character.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from operator import add
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..errors import InputError
+from ..trees.parses import Parse
+from ..trees.tree import Phrase, Tree
+
+FORMAT_VERSION = 1
+RECORD_NAME = "rnng_record"
+
+Record = dict[str, Any]
+
+
+class StoredSentence(NamedTuple):
+    """A record, the character at which its sentence starts, and the sentence's text."""
+
+    offset: int
+    text: str
+    record: Record
+
+    def tree(self) -> Tree:
+        """The tree over the words as they were when it was stored."""
+        text, record = self.text, self.record
+        words = [text[start:end] for start, end in zip(record["word_starts"], record["word_ends"])]
+        phrases = map(Phrase._make, zip(record["labels"], record["starts"], record["ends"]))
+        return Tree(tuple(words), tuple(record["tags"]), tuple(phrases))
+
+    def parse(self) -> Parse:
+        record = self.record
+        return Parse(
+            self.tree(),
+            attention=record.get("attention"),
+            lm_score=record.get("lm_score"),
+            is_fallback=record.get("is_fallback", False),
+        )
+
+
+def write_parses(doc: Doc, parses: Iterable[tuple[Sequence[int], Parse]]) -> None:
+    """Replace the Doc's trees. Each parse comes with the token indices of its words."""
+    text = doc.text
+    token_offsets = doc.to_array("IDX").tolist()
+    records = []
+    for leaves, parse in parses:
+        offset = token_offsets[leaves[0]]
+        word_starts = [token_offsets[leaf] - offset for leaf in leaves]
+        records.append((offset, _make_record(parse, text, offset, word_starts)))
+    write_records(doc, records)
+
+
+def write_records(doc: Doc, records: Iterable[tuple[int, Record]]) -> None:
+    """Replace the Doc's records. Each comes with the character at which its sentence starts."""
+    for key in list(filter(_is_record_key, doc.user_data)):
+        del doc.user_data[key]
+    doc.user_data.update((record_key(offset), record) for offset, record in records)
+
+
+def read_trees(doc: Doc) -> list[Tree]:
+    """The Doc's trees in order, over the words as they were before any retokenizing."""
+    return [sentence.tree() for sentence in read_sentences(doc.user_data, doc.text)]
+
+
+def read_sentences(user_data: Mapping[Any, Any], text: str) -> list[StoredSentence]:
+    """The records that belong to this text, in order."""
+    sentences = []
+    previous_end = 0
+    for key in sorted(filter(_is_record_key, user_data)):
+        offset, record = key[2], user_data[key]
+        if record["version"] > FORMAT_VERSION:
+            raise InputError(
+                f"The trees are stored in format version {record['version']}, but this release "
+                f"of spacy-rnng reads up to version {FORMAT_VERSION}. Upgrade spacy-rnng."
+            )
+        # `Span.as_doc` also copies the other sentences' records, to places where they do not fit.
+        end = offset + record["word_ends"][-1]
+        sentence_text = text[offset:end]
+        if previous_end <= offset and end <= len(text) and _hash(sentence_text) == record["hash"]:
+            sentences.append(StoredSentence(offset, sentence_text, record))
+            previous_end = end
+    return sentences
+
+
+def doc_from_tree(vocab: Vocab, tree: Tree) -> Doc:
+    """One gold sentence: the tree's words with spaces between them, its tags and its record."""
+    doc = doc_from_words(vocab, tree.words, tree.tags)
+    word_starts = doc.to_array("IDX").tolist()
+    record = _make_record(Parse(tree), " ".join(tree.words), 0, word_starts)
+    write_records(doc, [(0, record)])
+    return doc
+
+
+def doc_from_words(vocab: Vocab, words: Sequence[str], tags: Sequence[str] | None = None) -> Doc:
+    """One sentence with spaces between its words, marked so that nothing splits it."""
+    others = len(words) - 1
+    return Doc(
+        vocab,
+        words=list(words),
+        spaces=[True] * others + [False],
+        tags=None if tags is None else list(tags),
+        sent_starts=[True, *[False] * others],
+    )
+
+
+def record_key(offset: int) -> Any:
+    """The key in `doc.user_data` of the sentence that starts at this character."""
+    return ("._.", RECORD_NAME, offset, None)
+
+
+def _is_record_key(key: Any) -> bool:
+    return isinstance(key, tuple) and len(key) == 4 and key[1] == RECORD_NAME
+
+
+def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -> Record:
+    tree = parse.tree
+    if len(word_starts) != len(tree.words):
+        raise ValueError(f"{len(word_starts)} tokens for a tree of {len(tree.words)} words.")
+    word_ends = list(map(add, word_starts, map(len, tree.words)))
+    labels, starts, ends = zip(*tree.phrases)
+    # The casts keep out NumPy's numbers, which `Doc.to_json` refuses.
+    record: Record = {
+        "version": FORMAT_VERSION,
+        "hash": _hash(text[offset : offset + word_ends[-1]]),
+        "word_starts": word_starts,
+        "word_ends": word_ends,
+        "tags": list(tree.tags),
+        "labels": list(labels),
+        "starts": list(map(int, starts)),
+        "ends": list(map(int, ends)),
+    }
+    if parse.attention is not None:
+        record["attention"] = [list(map(float, weights)) for weights in parse.attention]
+    if parse.lm_score is not None:
+        record["lm_score"] = float(parse.lm_score)
+    if parse.is_fallback:
+        record["is_fallback"] = True
+    return record
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "surrogatepass"))
