@@ -36,7 +36,7 @@ _is_emoticon = re.compile(
     r"[:;=]-?[()DPp]+|<3|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+"
 ).fullmatch
 _ITEM_LABEL = re.compile(r"\d{1,3}(\.\d{1,2}){0,4}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5}")
-_DOTTED_LETTERS = re.compile(r"([^\W\d]{1,2}\.)+[^\W\d]")
+_DOTTED_LETTERS = re.compile(r"([^\W\d]{1,2}\.)+[^\W\d]{1,2}")
 # The tokenizer leaves a footnote mark on the word before it: `done.[1` and `]`.
 _FOOTNOTE = re.compile(r"[.!?][\"”)]?\[[\d\[\]]{1,20}$")
 # How many words to search for a sentence's first letter, or for the verb of `"Go!" Ann said`.
@@ -45,18 +45,18 @@ _LOOKAHEAD = 5
 # Abbreviations that introduce what follows them, and so never end a sentence.
 _PREFIXES = _word_set(
     "mr mrs messrs mme mlle prof rev hon gov sen capt lt sgt cpl pvt maj adm cmdr supt insp "
-    "e.g i.e cf viz vs"
+    "e.g i.e cf viz vs ps p.s"
 )
 # Abbreviations that can end a sentence. spaCy's tokenizers know more, and keep their full stops.
 _ABBREVIATIONS = _word_set(
     "etc al dr ms st mt ft jr sr esq gen col fr inc ltd co corp bros dept univ assn ave blvd rd "
     "approx ca incl esp resp misc govt eg ie ed eds oz lb lbs sq tsp tbsp hr hrs yr yrs spp "
-    "jan feb apr aug sept oct nov dec cir supp ct"
+    "jan feb apr aug sept oct nov dec cir supp ct ph"
 )
 # These are abbreviations before a number, and most are ordinary words elsewhere.
 _NUMBER_PREFIXES = _word_set(
     "no nos fig figs vol vols pp ch chap sec sect art eq eqs ref refs para pt ex tab tel ext est "
-    "min max app stat reg rep op mar jun jul sep"
+    "min max app stat reg rep op br compl cong mar jun jul sep"
 )
 # After an abbreviation a capital proves little, unless the word is seldom part of a name.
 _SENTENCE_OPENERS = _word_set(
@@ -217,7 +217,7 @@ class _Paragraph:
         return (
             not word.strip(_TERMINALS + _QUOTES + ")]")
             or unicodedata.category(word[0]) == "Pe"  # A closing bracket of any script.
-            or _is_emoticon(word)
+            or bool(_is_emoticon(word))
         )
 
     def _closes_quote(self, position: int) -> bool:
@@ -276,7 +276,7 @@ class _Paragraph:
                 return following in _SENTENCE_OPENERS
             return not (is_enclosed and first == end and self._names_speaker(first))
         if "…" in ending or ending.startswith(".."):
-            # `etc..` and `U.S..` fall here too, and do end a sentence before a capital.
+            # A pause as often as an end, and `I` has its capital either way.
             return following[0].isupper() and following != "I"
         if is_enclosed:
             return not following[0].islower() or self._is_lower_case()
@@ -289,7 +289,8 @@ class _Paragraph:
         previous = self.words[position - 1] if position > self.start else ""
         lower = word.lower()
 
-        if _ITEM_LABEL.fullmatch(word) and (not previous or (previous == ":" and word in "1aA")):
+        starts_list = previous == ":" and word in ("1", "a")
+        if starts_list or (not previous and _ITEM_LABEL.fullmatch(word)):
             return False
         if lower in _PREFIXES or word == "v":
             return False
