@@ -6,11 +6,21 @@ Every spaCy command imports these files, so each imports torch and nltk inside i
 import spacy.cli
 import typer
 
+from .assemble import assemble
 from .convert import convert
+from .evaluate import evaluate
+from .parse import parse
+from .train import train
 
 app = typer.Typer(
     help="Parse with, train and study Recurrent Neural Network Grammars.", no_args_is_help=True
 )
+app.command("parse")(parse)
 app.command("convert")(convert)
+app.command("evaluate")(evaluate)
+app.command("train", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    train
+)
+app.command("assemble")(assemble)
 
 spacy.cli.app.add_typer(app, name="rnng")

@@ -1,1 +1,1 @@
-"""The spaCy component, its Thinc models, its storage on the Doc and its training."""
+"""The spaCy component and the Thinc layers under it."""

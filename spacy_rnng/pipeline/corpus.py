@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import random
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import numpy
 from spacy.language import Language
@@ -99,6 +101,26 @@ class TreeCorpus:
     def __iter__(self) -> Iterator[Tree]:
         return map(self.__getitem__, range(len(self)))
 
+    def digest(self) -> str:
+        """A hash of the trees."""
+        digest = hashlib.sha256()
+        for text, record in self._sentences:
+            digest.update((text + record).encode(errors="replace"))
+        return digest.hexdigest()
+
+
+_OPEN: WeakValueDictionary[tuple[object, ...], TreeCorpus] = WeakValueDictionary()
+
+
+def open_corpus(path: Path) -> TreeCorpus:
+    """A `TreeCorpus`, shared with whoever still holds the same unchanged files."""
+    files = [file.resolve() for file in _find_files(path) if file.is_file()]
+    key = (path.resolve(), *((file, file.stat().st_mtime_ns, file.stat().st_ino) for file in files))
+    corpus = _OPEN.get(key)
+    if corpus is None:
+        corpus = _OPEN[key] = TreeCorpus(path)
+    return corpus
+
 
 def make_example(vocab: Vocab, tree: Tree) -> Example:
     """An Example whose predicted side has the gold words and sentence boundaries, and no more."""
@@ -121,7 +143,7 @@ def create_corpus(
         # Opened on first use, since spaCy also builds the readers that it will not call.
         nonlocal corpus
         if corpus is None:
-            corpus = TreeCorpus(_required(path))
+            corpus = open_corpus(_required(path))
         order = list(range(len(corpus)))[: limit or None]
         if shuffle:
             random.shuffle(order)
@@ -133,13 +155,13 @@ def create_corpus(
 
 def count_corpus(path: Path | None) -> Counts:
     """The reader `spacy_rnng.Counts.v1`, for `[initialize.components]`."""
-    return Counts.of(TreeCorpus(_required(path)))
+    return Counts(open_corpus(_required(path)))
 
 
 def _required(path: Path | None) -> Path:
     if path is None:
         raise InputError("A corpus has no path. Set it, as in --paths.train or --paths.dev.")
-    return path
+    return Path(path)
 
 
 def _find_files(path: Path) -> list[Path]:

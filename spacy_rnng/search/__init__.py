@@ -1,1 +1,1 @@
-"""Searches for trees, over batches of sentences. No spaCy."""
+"""Searches for trees, over one batched parser state. No spaCy."""

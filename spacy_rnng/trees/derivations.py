@@ -110,6 +110,13 @@ class Derivations:
         """The nodes that lead to each of `ends`, in order and without the start node."""
         return _follow(self.nodes.previous, ends, self.nodes.sentence[ends])
 
+    def sum_along_paths(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each node, the sum of `values` over it and the nodes that lead to it."""
+        sums = values.copy()
+        for step in self.steps[1:]:
+            sums[step] += sums[self.nodes.previous[step]]
+        return sums
+
     def items_above(self, tops: Ints, bottoms: Ints) -> Ragged:
         """The stack items over each of `bottoms`, up to and including each of `tops`."""
         return _follow(self.nodes.below, tops, bottoms)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .tree import Tree
+from .tree import Phrase, Tree
 
 
 class Parse(NamedTuple):
@@ -16,3 +16,9 @@ class Parse(NamedTuple):
     lm_score: float | None = None
     #: Whether the tree is a flat stand-in for a sentence that was too long to parse.
     is_fallback: bool = False
+
+
+def fallback(words: tuple[str, ...]) -> Parse:
+    """One phrase `X` over all the words, each tagged `XX`."""
+    tree = Tree(words, ("XX",) * len(words), (Phrase("X", 0, len(words)),))
+    return Parse(tree, is_fallback=True)

@@ -23,7 +23,8 @@ _CHARACTERS = str.maketrans(
 @lru_cache(maxsize=1 << 16)
 def normalise(token: str) -> str:
     """The token with straight quotes, ASCII dashes, real brackets and composed accents."""
-    token = unicodedata.normalize("NFC", token[: 5 * MAX_TOKEN_LENGTH])
+    token = token[: 5 * MAX_TOKEN_LENGTH].encode(errors="replace").decode()  # Lone surrogates.
+    token = unicodedata.normalize("NFC", token)
     return unescape(_WHOLE_TOKENS.get(token, token)).translate(_CHARACTERS)[:MAX_TOKEN_LENGTH]
 
 

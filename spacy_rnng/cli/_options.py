@@ -1,0 +1,50 @@
+"""Options that several commands take, and the pipeline that they name."""
+
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
+
+import spacy
+import typer
+from spacy.cli._util import setup_gpu
+from spacy.language import Language
+
+from ..errors import InputError
+
+
+class Existing(StrEnum):
+    keep = "keep"
+    replace = "replace"
+
+
+EXISTING = typer.Option(Existing.keep, help="What to do with a different model in the output.")
+GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
+MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")
+INFERENCE = typer.Option(None, help="sampling or greedy. Default: the pipeline's setting.")
+SAMPLES = typer.Option(None, help="Samples for each sentence. Default: the pipeline's setting.")
+ENCODING = typer.Option("utf-8", help="The input's encoding.")
+
+
+def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
+    """The pipeline, with those of the search `settings` that are not `None`."""
+    setup_gpu(gpu_id, silent=True)
+    if model is None:
+        nlp = spacy.blank("en")
+        nlp.add_pipe("rnng_parser")
+    else:
+        try:
+            nlp = spacy.load(model)
+        except ValueError as error:
+            raise InputError(f"Cannot load {model}: {error}") from None
+    _, parser = find_parser(nlp)
+    given = {name: value for name, value in settings.items() if value is not None}
+    parser.decoder = replace(parser.decoder, **given)
+    return nlp
+
+
+def find_parser(nlp: Language) -> tuple[str, Any]:
+    """The name and the component of the pipeline's last `rnng_parser`."""
+    for name, component in reversed(nlp.pipeline):
+        if nlp.get_pipe_meta(name).factory == "rnng_parser":
+            return name, component
+    raise InputError(f"The pipeline has no rnng_parser. Its components: {nlp.pipe_names}.")

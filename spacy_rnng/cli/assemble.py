@@ -1,0 +1,34 @@
+"""`spacy rnng assemble`: one pipeline from two trained models."""
+
+from pathlib import Path
+
+import typer
+
+from ..errors import InputError
+from ._options import EXISTING, Existing, load_pipeline
+from ._support import reporting_errors
+
+
+@reporting_errors()
+def assemble(
+    discriminative: str = typer.Argument(..., help="The pipeline to take all else from."),
+    generative: str = typer.Argument(..., help="The pipeline to take the generative model from."),
+    output: Path = typer.Option(..., "--output", "-o", help="The folder to write."),
+    existing: Existing = EXISTING,
+) -> None:
+    """Join a discriminative and a generative model in one pipeline."""
+    from ..training import parts
+
+    stored = parts.stored_runs(output)
+    nlp = parts.join(load_pipeline(discriminative), load_pipeline(generative))
+    runs = nlp.meta[parts.RUNS]
+    if stored is not None and existing is Existing.keep:
+        if stored != runs or not all(runs.values()):
+            raise InputError(
+                f"{output} holds another pipeline. Choose another --output, "
+                "or pass --existing replace (in the project: --vars.existing replace)."
+            )
+        typer.echo(f"{output} already holds these two models.")
+        return
+    parts.save_pipeline(nlp, output)
+    typer.echo(f"Saved the pipeline. Load it with spacy.load({str(output)!r}).")

@@ -1,0 +1,80 @@
+"""`spacy rnng evaluate`: a pipeline's scores on gold trees."""
+
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from ..trees.presets import PRESETS
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, SAMPLES, find_parser, load_pipeline
+from ._support import open_output, progress, reporting_errors
+
+_PERCENTAGES = {
+    "brackets_p": "Labelled precision",
+    "brackets_r": "Labelled recall",
+    "brackets_f": "Labelled F1",
+    "unlabelled_p": "Unlabelled precision",
+    "unlabelled_r": "Unlabelled recall",
+    "unlabelled_f": "Unlabelled F1",
+    "exact_match": "Exact match",
+    "rnng_tag_acc": "Tagging",
+}
+
+
+@reporting_errors()
+def evaluate(
+    gold: str = typer.Argument(..., help="A .spacy corpus, a treebank, or - for standard input."),
+    model: str | None = MODEL,
+    output: Path | None = typer.Option(None, "--output", "-o", help="The file to write."),
+    as_json: bool = typer.Option(False, "--json", help="Write every score as JSON."),
+    inference: str | None = INFERENCE,
+    samples: int | None = SAMPLES,
+    preset: str = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}."),
+    encoding: str = ENCODING,
+    ignore_label: list[str] = typer.Option([], help="A label to leave out, such as NML."),
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Parse the gold words, and score the trees as EVALB does."""
+    from ..pipeline.corpus import TreeCorpus, make_example
+    from ..pipeline.scorer import make_scorer
+    from ..trees.treebank import read_treebank
+
+    with open_output(output, [gold]) as file:
+        path = Path(gold)
+        if path.suffix == ".spacy" or (path.is_dir() and any(path.rglob("*.spacy"))):
+            trees = list(TreeCorpus(path))
+        else:
+            trees = list(read_treebank([gold], preset=preset, encoding=encoding))
+        nlp = load_pipeline(model, gpu_id, inference=inference, samples=samples)
+        name, parser = find_parser(nlp)
+        examples = [make_example(nlp.vocab, tree) for tree in trees]
+        nlp("Loading the weights is not timed.")
+        started_at = time.perf_counter()
+        docs = nlp.pipe(example.predicted for example in examples)
+        for example, doc in zip(examples, progress(docs, unit="trees", total=len(trees))):
+            example.predicted = doc
+        words = sum(len(tree.words) for tree in trees)
+        speed = words / (time.perf_counter() - started_at)
+
+        settings = dict(nlp.get_pipe_config(name).get("scorer") or {})
+        if settings.pop("@scorers", None) != "spacy_rnng.Scorer.v1":
+            settings = {}
+        settings["ignore_labels"] = [*settings.get("ignore_labels", ()), *ignore_label]
+        scores = {"sentences": len(trees), "words": words, "inference": parser.decoder.inference}
+        scores |= make_scorer(**settings)(examples) | {"words_per_second": speed}
+        print(json.dumps(scores, indent=2) if as_json else "\n".join(_report(scores)), file=file)
+
+
+def _report(scores: dict[str, Any]) -> Iterator[str]:
+    yield f"{scores['sentences']:,} sentences, {scores['words']:,} words, {scores['inference']}\n"
+    for key, name in _PERCENTAGES.items():
+        yield f"{name:<22}{100 * scores[key]:>9.2f}"
+    if scores["perplexity"] is not None:
+        yield f"{'Perplexity':<22}{scores['perplexity']:>9.1f}"
+    yield f"{'Words per second':<22}{scores['words_per_second']:>9,.0f}"
+    yield f"\n{'Label':<10}{'Gold':>8}{'P':>8}{'R':>8}{'F1':>8}"
+    for label, row in sorted(scores["brackets_per_type"].items(), key=lambda x: -x[1]["gold"]):
+        yield f"{label:<10}{row['gold']:>8}" + "".join(f"{100 * row[key]:>8.2f}" for key in "prf")

@@ -1,0 +1,64 @@
+"""`spacy rnng train`: one of the two RNNGs, in a run that resumes."""
+
+from enum import StrEnum
+from pathlib import Path
+
+import typer
+from spacy.cli._util import parse_config_overrides, setup_gpu, show_validation_error
+from spacy.util import load_config
+from tqdm import tqdm
+
+from ._options import EXISTING, GPU_ID, Existing
+from ._support import reporting_errors
+
+
+class Part(StrEnum):
+    discriminative = "discriminative"
+    generative = "generative"
+
+
+@reporting_errors()
+def train(
+    context: typer.Context,
+    config_path: Path = typer.Argument(..., metavar="CONFIG", help="Such as configs/default.cfg."),
+    part: Part = typer.Option(..., help="The model to train."),
+    output: Path = typer.Option(..., "--output", "-o", help="The run's folder."),
+    existing: Existing = EXISTING,
+    checkpoint_seconds: float = typer.Option(120, min=0, help="How often to save within an epoch."),
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Train one model, or resume its run. Options such as --paths.train override the config."""
+    from ..training.run import Run
+
+    setup_gpu(gpu_id, silent=gpu_id < 0)
+    with show_validation_error(config_path, hint_fill=False):
+        overrides = parse_config_overrides(context.args)
+        config = load_config(config_path, overrides=overrides, interpolate=False)
+        run = Run(config, part.value, output, overwrite=existing is Existing.replace)
+        if run.is_finished:
+            typer.echo(f"The {part} model in {run.model_path} is already trained.")
+            return
+        run.start(gpu_id=gpu_id)
+
+    progress, words = run.progress, int(run.train.lengths.sum())
+    verb = "Resuming" if run.is_resumed else "Training"
+    typer.echo(
+        f"{verb} the {part} model: {len(run.train):,} trees, {words:,} words, "
+        f"{run.schedule.epochs} epochs. Losses are nats per word."
+    )
+    for row in progress.rows:
+        _print_row(row)
+    while progress.epoch < run.schedule.epochs:
+        with tqdm(total=words, initial=progress.words, unit=" words", disable=None, leave=False) as bar:
+            for batch_words in run.epoch(checkpoint_seconds=checkpoint_seconds):
+                bar.update(batch_words)
+        _print_row(progress.rows[-1])
+    run.finish()
+    typer.echo(f"Saved epoch {progress.best_epoch + 1}, the best on dev, to {run.model_path}.")
+
+
+def _print_row(row: dict[str, float]) -> None:
+    if row["epoch"] == 1:
+        typer.echo("".join(f"{name:>10}" for name in row))
+    digits = {"epoch": 0, "words/s": 0, "loss": 3, "dev loss": 3}
+    typer.echo("".join(f"{value:>10.{digits.get(name, 2)}f}" for name, value in row.items()))

@@ -1,0 +1,94 @@
+"""One pass of a controller over a batch of derivations, for training and search alike."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..trees.derivations import START, Derivations, Ints
+from .controller import Controller
+from .lstm import EMPTY
+from .stack import Stacks
+from .table import Table, as_index
+
+
+class Activations:
+    """The summary u of every node. A search calls `update` before each step that it takes.
+
+    `words` (words, width) are the items that SHIFT pushes. `buffer` (words + sentences,
+    summary width) is the buffer's part of u before each word and at each sentence's end.
+    """
+
+    def __init__(
+        self,
+        controller: Controller,
+        derivations: Derivations,
+        *,
+        words: Tensor,
+        buffer: Tensor | None,
+        known_length: bool,
+    ) -> None:
+        self.controller = controller
+        self.derivations = derivations
+        self.known_length = known_length
+        settings = controller.settings
+        capacity = len(derivations) if len(derivations.steps) > 1 else 3 * len(words)
+        #: Row `i` is node `i`'s.
+        self.summaries = Table(capacity, settings.summary_width, words)
+        self.stacks = Stacks(controller, derivations, words, capacity) if settings.stack else None
+        self._buffer = None
+        if buffer is not None:
+            self._buffer = Table(len(buffer), buffer.shape[1], buffer)
+            self._buffer.append(buffer)
+        if settings.history:
+            self._history = controller.history.begin(capacity)
+            self._from_history = controller.from_history.begin()
+        self._steps_done = 0
+        if len(derivations.steps) > 1:
+            self.update()
+
+    def update(self) -> None:
+        """Compute the nodes that have been added, in as few rounds as the composition allows."""
+        steps = self.derivations.steps[self._steps_done :]
+        self._steps_done += len(steps)
+        if self.stacks is not None and self.controller.composition.reads_state:
+            for step in steps:
+                self._extend([step])
+        else:
+            self._extend(steps)
+
+    def _extend(self, steps: list[slice]) -> None:
+        new = slice(steps[0].start, steps[-1].stop)
+        nodes = self.derivations.nodes
+        parts = []
+        if self.stacks is not None:
+            parts.append(self.stacks.extend(new, self.summaries, one_step=len(steps) == 1))
+        if self._buffer is not None:
+            parts.append(self._buffer[nodes.word[new] + nodes.sentence[new]])
+        if self.controller.settings.history:
+            parts.append(self._read_history(new, steps))
+        self.summaries.append(sum(parts[1:], parts[0]).relu())
+
+    def _read_history(self, new: slice, steps: list[slice]) -> Tensor:
+        nodes, controller = self.derivations.nodes, self.controller
+        actions = nodes.action[new]
+        taken = controller.taken(as_index(actions - START, controller.taken.weight))
+        # States are pushed in the order of the nodes, after the empty one.
+        parents = np.where(actions == START, EMPTY, EMPTY + 1 + nodes.previous[new])
+        levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]
+        return self._from_history(controller.dropout(self._history.push(taken, parents, levels)))
+
+    def next_actions(self, at: Ints) -> Tensor:
+        """The actions' logits at the nodes `at`: (nodes, actions), −∞ where illegal."""
+        controller = self.controller
+        scores = controller.actions(controller.dropout(self.summaries[at]))
+        legal = controller.system.legal(self.derivations, at, known_length=self.known_length)
+        return scores.masked_fill(as_index(~legal, scores), -torch.inf)
+
+    def taken_actions(self) -> Tensor:
+        """For each node, the log probability of the action that made it; 0 for a start."""
+        made = self.derivations[self.derivations.steps[0].stop :]
+        scores = self.next_actions(made.previous).log_softmax(1)
+        taken = scores.gather(1, as_index(made.action, scores)[:, None])[:, 0]
+        return torch.cat([taken.new_zeros(self.derivations.steps[0].stop), taken])

@@ -1,0 +1,113 @@
+"""An affine layer for networks that apply it many times in one pass."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from torch.autograd import Function
+
+from .products import Matrix, outer_sum
+
+
+class Affine(nn.Module):
+    """y = xW + b, with W stored as (inputs, outputs)."""
+
+    def __init__(self, inputs: int, outputs: int, *, bias: bool = True) -> None:
+        super().__init__()
+        bound = inputs**-0.5
+        self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
+        #: Whether training multiplies in bfloat16.
+        self.reduced = False
+        self._kept: tuple[tuple[int, int], Reused] | None = None
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.begin()(inputs)
+
+    def begin(self) -> Reused:
+        """The layer for one pass. Outside training, its packed weights serve later ones too."""
+        weight = self.weight
+        if self.training or torch.is_grad_enabled():
+            return Reused(weight, self.bias, reduced=self.reduced and self.training)
+        stamp = (weight.data_ptr(), weight._version)
+        if self._kept is None or self._kept[0] != stamp:
+            self._kept = stamp, Reused(weight, self.bias, reduced=False)
+        return self._kept[1]
+
+    def train(self, mode: bool = True) -> Self:
+        # A fused optimizer changes weights without raising their version.
+        self._kept = None
+        return super().train(mode)
+
+
+def set_reduced_precision(network: nn.Module, reduced: bool) -> None:
+    """Choose bfloat16 or float32 products for training. Searches always use float32."""
+    for module in network.modules():
+        if isinstance(module, Affine):
+            module.reduced = reduced
+
+
+class Reused:
+    """xW + b during one pass. The gradient of W is one product at the end, over every use.
+
+    `token` is an empty tensor that every use depends on, so that autograd reaches it last.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, *, reduced: bool) -> None:
+        self.matrix = Matrix(weight, bias, reduced=reduced)
+        self.uses = Uses(self.matrix)
+        self.token: Tensor | None = None
+        if torch.is_grad_enabled():
+            self.token = _Collect.apply(weight, bias, self.uses)
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        if self.token is None:
+            return self.matrix(inputs)
+        return _Use.apply(inputs, self.token, self.uses)
+
+
+class Uses:
+    """The inputs and output gradients of one layer's uses during a backward pass."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+        self.inputs: list[Tensor] = []
+        self.d_outputs: list[Tensor] = []
+
+    def record(self, inputs: Tensor, d_outputs: Tensor) -> None:
+        self.inputs.append(inputs)
+        self.d_outputs.append(d_outputs)
+
+    @cached_property
+    def transposed(self) -> Matrix:
+        return Matrix(self.matrix.weight.t(), reduced=self.matrix.reduced)
+
+
+class _Use(Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, token: Tensor, uses: Uses) -> Any:
+        ctx.inputs, ctx.uses = inputs.detach(), uses
+        return uses.matrix(inputs).detach()
+
+    @staticmethod
+    def backward(ctx: Any, d_outputs: Tensor) -> Any:
+        ctx.uses.record(ctx.inputs, d_outputs)
+        return ctx.uses.transposed(d_outputs), None, None
+
+
+class _Collect(Function):
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, bias: Tensor | None, uses: Uses) -> Any:
+        ctx.uses = uses
+        return weight.new_empty(0)
+
+    @staticmethod
+    def backward(ctx: Any, d_token: Tensor) -> Any:
+        uses = ctx.uses
+        d_weight = outer_sum(uses.inputs, uses.d_outputs, reduced=uses.matrix.reduced)
+        if uses.matrix.bias is None:
+            return d_weight, None, None
+        return d_weight, torch.stack([piece.sum(0) for piece in uses.d_outputs]).sum(0), None

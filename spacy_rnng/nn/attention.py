@@ -1,0 +1,62 @@
+"""Gated attention, the composition of the GA-RNNG (Kuncoro et al. 2017)."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from ..trees.derivations import Ragged
+from .affine import Affine
+from .composition import Composed, Composer, Composition, Phrases
+from .table import Table, as_index
+
+
+class GatedAttention(Composition):
+    """A weighted mean of the children, mixed with the label.
+
+    With the children as the columns of C, two embeddings o and t of the label, and the
+    summary u of the state that chose to reduce:
+
+        a = softmax(Cᵀ V [u; o])
+        m = C a
+        g = σ(W [t; m] + b)
+        c = ReLU(W' (g ⊙ t + (1 − g) ⊙ m) + b')
+
+    V is stored times √width, which keeps the first updates from saturating the softmax.
+    """
+
+    reads_state = True
+
+    def __init__(self, labels: int, width: int, summary_width: int) -> None:
+        super().__init__()
+        self.scale = width**-0.5
+        self.label = nn.Embedding(labels, 2 * width)
+        nn.init.normal_(self.label.weight, std=0.3)
+        self.query = Affine(summary_width + width, width, bias=False)
+        self.gate = Affine(2 * width, width)
+        self.output = Affine(width, width)
+        # A phrase starts out as a copy of its mix, so that words reach far up a tree.
+        nn.init.eye_(self.output.weight)
+
+    def begin(self, items: Table, capacity: int) -> Composer:
+        query, gate, output = self.query.begin(), self.gate.begin(), self.output.begin()
+
+        def compose(phrases: Phrases) -> Composed:
+            assert phrases.summary is not None
+            children = items[phrases.children.values]  # (children, width)
+            owners = as_index(phrases.children.owners, children)
+            o, t = self.label.weight.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
+            queries = query(torch.cat([phrases.summary, o], 1)).index_select(0, owners)
+            a = _softmax_by_phrase((children * queries).sum(1) * self.scale, phrases.children)
+            m = t.new_zeros(t.shape).index_add_(0, owners, children * a[:, None])
+            g = gate(torch.cat([t, m], 1)).sigmoid()
+            return Composed(output(torch.lerp(m, t, g)).relu(), a.detach())
+
+        return compose
+
+
+def _softmax_by_phrase(scores: Tensor, children: Ragged) -> Tensor:
+    count, longest = len(children.lengths), int(children.lengths.max())
+    cells = as_index(children.owners * longest + children.places, scores)
+    padded = scores.new_full((count * longest,), -torch.inf).index_copy_(0, cells, scores)
+    return padded.view(count, longest).softmax(1).view(-1).index_select(0, cells)

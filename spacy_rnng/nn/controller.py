@@ -1,0 +1,77 @@
+"""The weights that both RNNGs have: from a parser's state to its next action."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from torch import nn
+
+from ..errors import InputError
+from ..trees.transitions import TopDown
+from .affine import Affine
+from .attention import GatedAttention
+from .composition import BiLSTMComposition, Composition, EndsComposition
+from .dropout import Dropout
+from .lstm import StackLSTM
+
+COMPOSITIONS = {"attention": GatedAttention, "bilstm": BiLSTMComposition, "ends": EndsComposition}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The shape of an RNNG. An ablation switches off `stack`, `buffer` or `history`."""
+
+    width: int
+    summary_width: int
+    layers: int
+    composition: str
+    stack: bool
+    buffer: bool
+    history: bool
+
+    def __post_init__(self) -> None:
+        if self.composition not in COMPOSITIONS:
+            choices = ", ".join(COMPOSITIONS)
+            raise InputError(f"Unknown composition {self.composition!r}. Choose from: {choices}.")
+        if not (self.stack or self.buffer or self.history):
+            raise InputError("An RNNG needs at least one of stack, buffer and history.")
+        for name in ("width", "summary_width", "layers"):
+            if getattr(self, name) < 1:
+                raise InputError(f"An RNNG's {name} must be at least 1.")
+
+
+class Controller(nn.Module):
+    """u = ReLU(W [stack; buffer; history] + b), and the action scores are an affine map of u.
+
+    Each model makes its own buffer's part of that sum. `Activations` runs these weights.
+    """
+
+    def __init__(self, system: TopDown, settings: Settings) -> None:
+        super().__init__()
+        self.system = system
+        self.settings = settings
+        width, labels = settings.width, len(system.labels)
+        self.dropout = Dropout()
+        self.actions = Affine(settings.summary_width, system.action_count)
+
+        def lstm() -> StackLSTM:
+            return StackLSTM(width, width, layers=settings.layers)
+
+        if settings.stack:
+            # The last row is the item at the bottom of every stack.
+            self.opened = nn.Embedding(labels + 1, width)
+            nn.init.normal_(self.opened.weight, std=0.5)
+            self.composition: Composition = COMPOSITIONS[settings.composition](
+                labels, width, settings.summary_width
+            )
+            self.stack = lstm()
+            self.from_stack = Affine(width, settings.summary_width)
+        if settings.history:
+            # The first row stands for the start of a sentence.
+            self.taken = nn.Embedding(1 + system.action_count, width)
+            self.history = lstm()
+            self.from_history = Affine(width, settings.summary_width)
+
+    @property
+    def has_attention(self) -> bool:
+        return self.settings.stack and isinstance(self.composition, GatedAttention)

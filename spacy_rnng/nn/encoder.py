@@ -1,0 +1,88 @@
+"""A BiLSTM over words, affixes and shapes: the discriminative model's own encoder."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..trees.words import split_case
+from .dropout import Dropout
+from .levels import Chains
+from .lstm import StackLSTM
+from .table import as_index
+
+_UNKNOWN = 0
+
+
+class Encoder(nn.Module):
+    """One vector of `width` for each word. It never pads, so no sentence affects another.
+
+    `words` maps the known lower-case words to their counts in the training data.
+    """
+
+    def __init__(
+        self,
+        words: Mapping[str, int],
+        *,
+        width: int,
+        depth: int,
+        word_width: int,
+        affix_width: int,
+        affix_rows: int,
+    ) -> None:
+        super().__init__()
+        self._rows = {word: row for row, word in enumerate(words, 1)}
+        self._counts = np.array([0, *words.values()])
+        self.words = nn.Parameter(torch.randn(1 + len(words), word_width) * 0.03)
+        self.affixes = nn.Parameter(torch.randn(affix_rows, affix_width) * 0.03)
+        sizes = [word_width + 3 * affix_width] + [width] * (depth - 1)
+        self.rightwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
+        self.leftwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
+        self.dropout = Dropout()
+
+    def forward(self, words: Sequence[str], lengths: Sequence[int]) -> Tensor:
+        """Encode sentences of these `lengths`, whose `words` lie end to end."""
+        vectors = self._embed(words)
+        forwards = Chains.of(np.array(lengths))
+        backwards = Chains.of(np.array(lengths), backwards=True)
+        for rightwards, leftwards in zip(self.rightwards, self.leftwards):
+            vectors = self.dropout(vectors)
+            vectors = torch.cat([rightwards(vectors, forwards), leftwards(vectors, backwards)], 1)
+        return vectors
+
+    def _embed(self, words: Sequence[str]) -> Tensor:
+        lowered, hashes = zip(*map(_features, words))
+        rows = np.array([self._rows.get(word, _UNKNOWN) for word in lowered])
+        if self.training:
+            # Rare words are sometimes read as unknown, as they will be in new text.
+            rarity = 0.03 + 1 / (1 + self._counts[rows])
+            rows[torch.rand(len(rows)).numpy() < rarity] = _UNKNOWN
+        features = np.frombuffer(b"".join(hashes), dtype=np.int64) % len(self.affixes)
+        affixes = self.affixes.index_select(0, as_index(features, self.affixes))
+        # Three groups of three features, each summed.
+        affixes = affixes.view(len(words), 3, 3, -1).sum(2).flatten(1)
+        known = self.words.index_select(0, as_index(rows, self.words))
+        # Adam's steps have a fixed size, so scaled embeddings learn faster than the LSTMs.
+        return torch.cat([6 * known, 3 * affixes], 1)
+
+
+@lru_cache(maxsize=1 << 16)
+def _features(word: str) -> tuple[str, bytes]:
+    """The word in lower case, and hashes of its prefixes, suffixes and shape."""
+    lowered = split_case(word)[0]
+    shape = "".join(
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
+    )
+    features = [
+        *(lowered[:1], lowered[:2], lowered[:3]),
+        *(lowered[-2:], lowered[-3:], lowered[-4:]),
+        *(lowered[-1:], shape[0], re.sub(r"(.)\1\1+", r"\1\1", shape)[:8]),
+    ]
+    hashes = [zlib.crc32(f"{i}{feature}".encode()) for i, feature in enumerate(features)]
+    return lowered, np.array(hashes, dtype=np.int64).tobytes()

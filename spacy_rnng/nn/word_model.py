@@ -1,0 +1,99 @@
+"""The generative model's words: their vectors, and p(token | u)."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..trees.derivations import Ints
+from .affine import Affine, Reused
+from .levels import Levels
+from .lexicon import CASES, Lexicon, Tokens
+from .table import as_index
+
+
+class WordModel(nn.Module):
+    """p(token | u) = p(band | u) p(word | band, u) p(case | word, u) p(spelling | word).
+
+    Words fall into bands of `band_size` by frequency, so that scoring one takes a softmax over
+    its band and not over the vocabulary. The first band's words compete with the other bands
+    directly. One embedding serves for reading a word and for predicting it.
+    """
+
+    def __init__(
+        self, lexicon: Lexicon, *, width: int, summary_width: int, band_size: int = 768
+    ) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.band_size = band_size
+        counts = torch.tensor(lexicon.counts, dtype=torch.float32)
+        totals = torch.stack([band.sum() for band in counts.split(band_size)])
+        self.words = nn.Parameter(torch.randn(len(counts), width) * 0.05)
+        self.bands = nn.Parameter(torch.randn(len(totals) - 1, width) * 0.05)
+        self.classes = nn.Parameter(torch.randn(lexicon.class_count, width) * 0.05)
+        self.cases = nn.Parameter(torch.randn(CASES, width) * 0.05)
+        # Training starts from the unigram model.
+        self.word_bias = nn.Parameter(counts.log())
+        self.band_bias = nn.Parameter(totals[1:].log())
+        self.output = Affine(summary_width, width)
+        self.case_hidden = Affine(summary_width + width, 64)
+        self.case_output = Affine(64, CASES)
+
+    def embed(self, tokens: Tokens) -> Tensor:
+        """The sum of each token's word, class and case embeddings: (tokens, width)."""
+        words = tokens.words
+        if self.training:
+            # Rare words are sometimes read as unknown, as they will be in new text.
+            rarity = 1 / (1 + self.lexicon.counts[words])
+            words = np.where(torch.rand(len(words)).numpy() < rarity, tokens.classes, words)
+        word, class_, case = (
+            table.index_select(0, as_index(rows, table))
+            for table, rows in [
+                (self.words, words),
+                (self.classes, tokens.classes),
+                (self.cases, tokens.cases),
+            ]
+        )
+        # Embeddings of a size that suits a softmax are too small for an LSTM.
+        return 4 * (word + class_ + case)
+
+    def log_probabilities(self, summaries: Tensor, tokens: Tokens) -> Tensor:
+        """log p(token | u) for each token and its row of `summaries`."""
+        known = self.words.detach().index_select(0, as_index(tokens.words, summaries))
+        cases = self.case_output(self.case_hidden(torch.cat([summaries, 4 * known], 1)).relu())
+        cases = cases.masked_fill(as_index(~tokens.possible_cases, cases), -torch.inf)
+        return (
+            self._words(self.output(summaries), tokens.words)
+            + _pick(cases, tokens.cases)
+            + as_index(tokens.residue, cases).to(cases.dtype)
+        )
+
+    def _words(self, queries: Tensor, words: Ints) -> Tensor:
+        weights, biases = self.words.split(self.band_size), self.word_bias.split(self.band_size)
+        bands, places = np.divmod(words, self.band_size)
+        first = Reused(
+            torch.cat([weights[0], self.bands]).t(),
+            torch.cat([biases[0], self.band_bias]),
+            reduced=self.output.reduced and self.training,
+        )(queries)
+        scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
+        rare = np.flatnonzero(bands)
+        if not len(rare):
+            return scores
+        levels = Levels.by(bands[rare])
+        rare = rare[levels.order]
+        index = as_index(rare, queries)
+        groups = queries.index_select(0, index).split([len(rare[s]) for s in levels.slices])
+        within = []
+        for group, level in zip(groups, levels.slices):
+            band = bands[rare[level.start]]
+            within.append(
+                _pick(functional.linear(group, weights[band], biases[band]), places[rare[level]])
+            )
+        return scores.index_add(0, index, torch.cat(within))
+
+
+def _pick(scores: Tensor, targets: Ints) -> Tensor:
+    return -functional.cross_entropy(scores, as_index(targets, scores), reduction="none")

@@ -1,0 +1,156 @@
+"""The registered architectures: Thinc layers around the two RNNGs, and the model of all three.
+
+An RNNG's layer maps trees to their loss, and its callback takes the gradient of that loss.
+Searches run the network itself, `layer.shims[0].network`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import Any
+
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+
+from ..errors import InputError
+from ..nn.controller import Settings
+from ..nn.discriminative import Discriminative
+from ..nn.generative import Generative
+from ..nn.lexicon import Lexicon, count_classes
+from ..trees.counts import Counts
+from ..trees.transitions import TopDown
+from ..trees.tree import Tree
+from . import tok2vec as own_encoder
+from .shim import Json, NetworkShim
+
+
+def build_parser(
+    tok2vec: Model[list[Doc], list[Floats2d]] | None,
+    discriminative: Model | None,
+    generative: Model | None,
+) -> Model[list[Doc], list[Floats2d]]:
+    """`spacy_rnng.Parser.v1`. Either RNNG may be null, and `tok2vec` goes with the first."""
+    if (tok2vec is None) != (discriminative is None) or (discriminative or generative) is None:
+        raise InputError(
+            "The model needs `tok2vec` and `discriminative`, or `generative`, or all three."
+        )
+    refs = {"tok2vec": tok2vec, "discriminative": discriminative, "generative": generative}
+    layers = [layer for layer in refs.values() if layer is not None]
+    return Model("rnng", _encode, layers=layers, refs=refs)
+
+
+def build_discriminative(
+    width: int,
+    summary_width: int,
+    layers: int,
+    composition: str,
+    stack: bool,
+    buffer: bool,
+    history: bool,
+    max_open: int,
+    max_unary: int,
+) -> Model[tuple[Sequence[Tree], Floats2d], float]:
+    """`spacy_rnng.Discriminative.v1`: from trees and their words' vectors to −log q."""
+    shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
+    settings = vars(shape) | {"max_open": max_open, "max_unary": max_unary}
+    shim = NetworkShim(_discriminative, settings)
+    return Model("rnng_discriminative", _conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def build_generative(
+    width: int,
+    summary_width: int,
+    layers: int,
+    composition: str,
+    stack: bool,
+    buffer: bool,
+    history: bool,
+    max_open: int,
+    max_unary: int,
+    min_count: int,
+    max_words: int,
+) -> Model[Sequence[Tree], float]:
+    """`spacy_rnng.Generative.v1`: from trees to −log p(words, tree)."""
+    shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
+    settings = vars(shape) | {"max_open": max_open, "max_unary": max_unary}
+    shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
+    return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def initialize(model: Model, counts: Counts, docs: list[Doc]) -> None:
+    """Give every layer new weights. `docs` are a few sentences for `tok2vec` to find its shape."""
+    grammar = {"labels": counts.labels, "max_open": counts.max_open, "max_unary": counts.max_unary}
+    if (tok2vec := model.maybe_get_ref("tok2vec")) is not None:
+        for layer in tok2vec.walk():
+            if layer.name == own_encoder.NAME:
+                own_encoder.set_vocabulary(layer, counts)
+        tok2vec.initialize(X=docs)
+        inputs = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
+        shims(model)["discriminative"].initialize(grammar | {"tags": counts.tags, "inputs": inputs})
+    if shim := shims(model).get("generative"):
+        words = counts.vocabulary(
+            min_count=shim.settings["min_count"], max_words=shim.settings["max_words"]
+        )
+        shim.initialize(grammar | {"words": words, "classes": count_classes(counts.words, words)})
+
+
+def shims(model: Model) -> dict[str, NetworkShim]:
+    """The networks of a `Parser.v1` by argument. A `tok2vec` that is not our own has none."""
+    layers = {name: model.maybe_get_ref(name) for name in model.ref_names}
+    return {
+        name: layer.shims[0]
+        for name, layer in layers.items()
+        if layer is not None and layer.shims and isinstance(layer.shims[0], NetworkShim)
+    }
+
+
+def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    return model.get_ref("tok2vec")(docs, is_train)
+
+
+def _discriminative(settings: Json, inventory: Json) -> Discriminative:
+    return Discriminative(
+        *_controller(settings, inventory), inputs=inventory["inputs"], tags=inventory["tags"]
+    )
+
+
+def _generative(settings: Json, inventory: Json) -> Generative:
+    lexicon = Lexicon(inventory["words"], inventory["classes"])
+    return Generative(*_controller(settings, inventory), lexicon)
+
+
+def _controller(settings: Json, inventory: Json) -> tuple[TopDown, Settings]:
+    # The bounds widen to fit every training tree.
+    bounds = {name: max(settings[name], inventory[name]) for name in ("max_open", "max_unary")}
+    shape = Settings(**{field.name: settings[field.name] for field in fields(Settings)})
+    return TopDown(inventory["labels"], **bounds), shape
+
+
+def _conditional_loss(
+    model: Model, inputs: tuple[Sequence[Tree], Floats2d], is_train: bool
+) -> tuple[float, Callable]:
+    shim: Any = model.shims[0]
+    vectors = xp2torch(inputs[1], requires_grad=is_train)
+    with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
+        loss = shim.network.loss(inputs[0], vectors)
+
+    def backprop(d_loss: float) -> Any:
+        (loss * d_loss).backward()
+        assert vectors.grad is not None
+        return torch2xp(vectors.grad)
+
+    return loss.item(), backprop
+
+
+def _joint_loss(model: Model, trees: Sequence[Tree], is_train: bool) -> tuple[float, Callable]:
+    shim: Any = model.shims[0]
+    with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
+        loss = shim.network.loss(trees)
+
+    def backprop(d_loss: float) -> None:
+        (loss * d_loss).backward()
+
+    return loss.item(), backprop

@@ -1,0 +1,211 @@
+"""The `rnng_parser` component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..errors import InputError
+from ..nn.discriminative import Discriminative
+from ..nn.generative import Generative
+from ..nn.products import has_bfloat16
+from ..search.decoder import Decoder
+from ..trees.counts import Counts
+from ..trees.parses import Parse, fallback
+from . import architectures, bundle, encoding, extensions
+from .encoding import Place
+from .sentences import split_sentences
+from .storage import read_trees, write_parses
+
+PARTS = ("discriminative", "generative")
+#: `pipe` holds Docs until they have this many tokens, whatever the `batch_size`.
+BUFFER_TOKENS = 50_000
+
+#: For each Doc, each sentence's token indices and parse.
+Predictions = list[list[tuple[Sequence[int], Parse]]]
+
+
+class RNNGParser(TrainablePipe):
+    """Puts trees, attention heads and language-model scores on Docs."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        decoder: Decoder,
+        max_length: int,
+        frozen: Sequence[str],
+        training_precision: str,
+        scorer: Callable | None,
+    ) -> None:
+        if max_length < 1:
+            raise InputError(f"max_length is {max_length}, but must be at least 1.")
+        if not set(frozen) <= set(PARTS):
+            raise InputError(f"frozen is {list(frozen)}, but may only list {' and '.join(PARTS)}.")
+        if training_precision not in ("float32", "auto"):
+            raise InputError(f"training_precision is {training_precision!r}. Use float32 or auto.")
+        super().__init__(vocab, model, name)
+        self.decoder = decoder
+        self.max_length = max_length
+        self.frozen = tuple(frozen)
+        self.scorer = scorer
+        for shim in architectures.shims(model).values():
+            shim.reduced_precision = training_precision == "auto" and has_bfloat16()
+        extensions.register()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The phrase labels."""
+        if bundle.is_empty(self.model):
+            return tuple(bundle.labels()) if self.vocab.lang == bundle.LANGUAGE else ()
+        return tuple([*architectures.shims(self.model).values()][-1].inventory["labels"])
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _buffer(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Iterable[Doc]) -> Predictions:
+        """Parse every sentence. A Doc that has no sentence boundaries gets them here."""
+        docs = list(docs)
+        discriminative, generative = self._networks()
+        extensions.register()  # A process that was spawned has not run `__init__`.
+        predictions: Predictions = [[] for _ in docs]
+        places = []
+        for number, doc in enumerate(docs):
+            tokens = [token.text for token in doc]
+            for leaves in split_sentences(doc):
+                words = tuple(map(tokens.__getitem__, leaves))
+                if len(words) <= self.max_length:
+                    places.append(Place.of(words, number, leaves))
+                    continue
+                predictions[number].append((leaves, fallback(words)))
+                warnings.warn(
+                    f"A sentence has more than {self.max_length} words ({self.name}'s max_length), "
+                    "so it gets a flat tree and no score. Span._.is_fallback marks it.",
+                    stacklevel=1,
+                )
+        if places:
+            encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
+            for numbers in self.decoder.batches([len(place.leaves) for place in places]):
+                batch = [places[number] for number in numbers]
+                sentences = [place.sentence for place in batch]
+                parses = self.decoder.parse(discriminative, generative, sentences, encode(batch))
+                for place, parse in zip(batch, parses):
+                    predictions[place.doc].append((place.leaves, parse))
+        return [sorted(found, key=lambda pair: pair[0][0]) for found in predictions]
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
+        for doc, parses in zip(docs, predictions):
+            write_parses(doc, parses)
+            for leaves, parse in parses:
+                for leaf, tag in zip(leaves, () if parse.is_fallback else parse.tree.tags):
+                    token = doc[leaf]
+                    if not token.tag:
+                        token.tag_ = tag
+
+    def _networks(self) -> tuple[Discriminative, Generative | None]:
+        bundle.ensure_weights(self.model, self.vocab.lang)
+        networks = {name: shim.network for name, shim in architectures.shims(self.model).items()}
+        if "discriminative" not in networks:
+            raise InputError("Parsing needs a discriminative model. See `spacy rnng assemble`.")
+        if self.decoder.needs_generative and "generative" not in networks:
+            raise InputError(
+                'There is no generative model. Use inference = "greedy" without attention, '
+                "or add one with `spacy rnng assemble`."
+            )
+        return networks["discriminative"], networks.get("generative")
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        counts: Counts | None = None,
+    ) -> None:
+        """Draw new weights for the labels and words of `counts`, or else of the examples.
+
+        Without any tree there is nothing to train on, and the bundled model is loaded.
+        """
+        validate_get_examples(get_examples, "RNNGParser.initialize")
+        if counts is None:
+            counts = Counts(t for example in get_examples() for t in read_trees(example.y))
+        if counts.labels:
+            docs = [example.x for example in islice(get_examples(), 10)]
+            architectures.initialize(self.model, counts, docs)
+        else:
+            bundle.ensure_weights(self.model, self.vocab.lang)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the reference trees. The gradient is that of the loss per word."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "RNNGParser.update")
+        if not any(len(example.x) for example in examples):
+            return losses
+        bundle.ensure_weights(self.model, self.vocab.lang)
+        set_dropout_rate(self.model, drop)
+        tok2vec = self.model.maybe_get_ref("tok2vec")
+        listens = tok2vec is not None and encoding.is_listener(tok2vec)
+        trees, places = encoding.read_examples(examples, aligned=listens)
+        per_word = 1 / sum(len(tree.words) for tree in trees)
+        if tok2vec is not None and "discriminative" not in self.frozen:
+            docs = [example.x for example in examples]
+            vectors, backprop_vectors = encoding.begin_update(tok2vec, docs, places)
+            loss, backprop = self.model.get_ref("discriminative").begin_update((trees, vectors))
+            backprop_vectors(backprop(per_word))
+            losses[self.name] += loss
+        if self.model.has_ref("generative") and "generative" not in self.frozen:
+            loss, backprop = self.model.get_ref("generative").begin_update(trees)
+            backprop(per_word)
+            losses[self.name] += loss
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._keep_bundle()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._keep_bundle()
+        super().to_disk(path, exclude=exclude)
+
+    def _keep_bundle(self) -> None:
+        # A saved pipeline must not come to depend on a later release's bundle.
+        if self.vocab.lang == bundle.LANGUAGE:
+            bundle.ensure_weights(self.model, self.vocab.lang)
+
+
+def _buffer(stream: Iterable[Doc], batch_size: int) -> Iterator[list[Doc]]:
+    docs: list[Doc] = []
+    tokens = 0
+    for doc in stream:
+        docs.append(doc)
+        tokens += len(doc)
+        if len(docs) >= batch_size or tokens >= BUFFER_TOKENS:
+            yield docs
+            docs, tokens = [], 0
+    if docs:
+        yield docs

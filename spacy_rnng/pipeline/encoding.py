@@ -1,0 +1,119 @@
+"""Vectors for sentences' words, from whichever `tok2vec` layer the config names.
+
+A layer of the component's own reads one normalised sentence at a time. A listener gives what
+an upstream component computed for whole Docs, so it is called once on all of them and sliced.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import torch
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..errors import InputError
+from ..search.decoder import Sentence
+from ..trees.tree import Tree
+from ..trees.words import normalise
+from . import tok2vec as own_encoder
+from .storage import doc_from_words, read_trees
+
+
+class Place(NamedTuple):
+    """A sentence, the number of its Doc in the batch, and the indices of its tokens there."""
+
+    sentence: Sentence
+    doc: int
+    leaves: Sequence[int]
+
+    @classmethod
+    def of(cls, words: tuple[str, ...], doc: int, leaves: Sequence[int]) -> Place:
+        return cls(Sentence(words, tuple(map(normalise, words))), doc, leaves)
+
+
+def read_examples(examples: Sequence[Example], *, aligned: bool) -> tuple[list[Tree], list[Place]]:
+    """The reference trees over normalised words. `aligned` asks for their predicted tokens."""
+    trees, places = [], []
+    for number, example in enumerate(examples):
+        own = read_trees(example.y)
+        leaves: Any = range(sum(len(tree.words) for tree in own))
+        if aligned and own:
+            leaves = [token.i for token in example.x if not token.is_space]
+            if [example.x[i].text for i in leaves] != [word for t in own for word in t.words]:
+                raise InputError(
+                    "With a listener, rnng_parser must train on the trees' own tokens. "
+                    'Read the corpus with @readers = "spacy_rnng.Corpus.v1".'
+                )
+        start = 0
+        for tree in own:
+            places.append(Place.of(tree.words, number, leaves[start : start + len(tree.words)]))
+            trees.append(replace(tree, words=tuple(places[-1].sentence.normalised)))
+            start += len(tree.words)
+    if not trees:
+        raise InputError(
+            "The training examples hold no trees. Make the corpus with `spacy rnng convert`, "
+            'and read it with @readers = "spacy_rnng.Corpus.v1".'
+        )
+    return trees, places
+
+
+def is_listener(tok2vec: Model) -> bool:
+    return any(hasattr(layer, "upstream_name") for layer in tok2vec.walk())
+
+
+def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]], Tensor]:
+    """The function from some of these Docs' sentences to their words' vectors, end to end."""
+    if tok2vec.name == own_encoder.NAME:
+
+        @torch.inference_mode()
+        def encode(places: Sequence[Place]) -> Tensor:
+            return own_encoder.encode(tok2vec, [place.sentence.normalised for place in places])
+
+        return encode
+    if not is_listener(tok2vec):
+        return lambda places: _join(tok2vec.predict(_sentence_docs(docs, places)))
+    upstream = tok2vec.predict(docs)
+    if any(len(vectors) and not vectors.any() for vectors in upstream):
+        raise InputError(
+            "rnng_parser listens to a tok2vec or transformer component that has not run. "
+            "Keep that component enabled, and before rnng_parser."
+        )
+    return lambda places: _join([upstream[place.doc][place.leaves] for place in places])
+
+
+def begin_update(
+    tok2vec: Model, docs: list[Doc], places: Sequence[Place]
+) -> tuple[Floats2d, Callable[[Floats2d], Any]]:
+    """The sentences' vectors end to end, and the callback that takes their gradient."""
+    rows: list[tuple[int, Any]] = [(number, slice(None)) for number in range(len(places))]
+    if tok2vec.name == own_encoder.NAME:
+        outputs, backprop = tok2vec.begin_update([place.sentence.normalised for place in places])
+    elif not is_listener(tok2vec):
+        outputs, backprop = tok2vec.begin_update(_sentence_docs(docs, places))
+    else:
+        outputs, backprop = tok2vec.begin_update(docs)
+        rows = [(place.doc, place.leaves) for place in places]
+    xp = tok2vec.ops.xp
+
+    def backprop_words(d_vectors: Floats2d) -> None:
+        d_outputs, start = [xp.zeros_like(output) for output in outputs], 0
+        for place, (number, leaves) in zip(places, rows):
+            d_outputs[number][leaves] = d_vectors[start : start + len(place.leaves)]
+            start += len(place.leaves)
+        backprop(d_outputs)
+
+    return xp.concatenate([outputs[number][leaves] for number, leaves in rows]), backprop_words
+
+
+def _sentence_docs(docs: list[Doc], places: Sequence[Place]) -> list[Doc]:
+    return [doc_from_words(docs[0].vocab, place.sentence.normalised) for place in places]
+
+
+def _join(arrays: Sequence[Floats2d]) -> Tensor:
+    return torch.cat([xp2torch(array) for array in arrays])

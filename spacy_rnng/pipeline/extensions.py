@@ -1,0 +1,152 @@
+"""The `._` extensions. All are computed from the stored records, so they need no model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ..trees.tree import Tree
+from .lookup import find_phrase, records_if_complete, sentence_records, whitespace_head
+from .scorer import perplexity
+from .storage import Record, read_sentences, write_records
+from .views import has_attention, is_blank, sentence_at, views_of
+
+if TYPE_CHECKING:
+    import nltk
+
+
+def register() -> None:
+    """Register every extension, in place of any other of the same name."""
+    for (owner, name), getter in _GETTERS.items():
+        owner.set_extension(name, getter=getter, force=True)
+    # `Doc.to_json` keeps nothing but the extensions that it is asked for.
+    Doc.set_extension("rnng_records", getter=doc_records, setter=write_records, force=True)
+
+
+def doc_constituents(doc: Doc) -> list[Span]:
+    return [
+        Span(doc, *view.token_range(number), label=phrase.label)
+        for view in views_of(doc)
+        for number, phrase in enumerate(view.parse.tree.phrases)
+    ]
+
+
+def doc_trees(doc: Doc) -> list[nltk.Tree]:
+    return [_to_nltk(view.parse.tree, 0) for view in views_of(doc)]
+
+
+def doc_attention_heads(doc: Doc) -> list[int | None] | None:
+    heads: list[int | None] = [None] * len(doc)
+    for view in views_of(doc):
+        if view.heads is not None:
+            for leaf, head in zip(view.leaves, view.heads.of_words):
+                heads[leaf] = view.leaves[head]
+    if not has_attention(doc):
+        return None
+    for token in filter(is_blank, doc):
+        heads[token.i] = whitespace_head(token).i
+    return heads
+
+
+def doc_lm_score(doc: Doc) -> float | None:
+    return _total_score(records_if_complete(doc))
+
+
+def doc_perplexity(doc: Doc) -> float | None:
+    return _perplexity(records_if_complete(doc))
+
+
+def doc_records(doc: Doc) -> list[list[Any]]:
+    return [[offset, record] for offset, _, record in read_sentences(doc.user_data, doc.text)]
+
+
+def span_lm_score(span: Span) -> float | None:
+    return _total_score(sentence_records(span))
+
+
+def span_perplexity(span: Span) -> float | None:
+    return _perplexity(sentence_records(span))
+
+
+def span_is_fallback(span: Span) -> bool:
+    return any(record.get("is_fallback") for record in sentence_records(span))
+
+
+def span_tree(span: Span) -> nltk.Tree:
+    view, phrase = find_phrase(span)
+    return _to_nltk(view.parse.tree, phrase)
+
+
+def span_attention(span: Span) -> list[float] | None:
+    view, phrase = find_phrase(span)
+    return None if view.parse.attention is None else list(view.parse.attention[phrase])
+
+
+def span_attention_head(span: Span) -> Token | None:
+    view, phrase = find_phrase(span)
+    return None if view.heads is None else span.doc[view.leaves[view.heads.of_phrases[phrase]]]
+
+
+def token_attention_head(token: Token) -> Token | None:
+    sentence = sentence_at(token)
+    if is_blank(token):
+        return whitespace_head(token) if has_attention(token.doc) else None
+    # Asking the record first spares a pass over a fallback sentence, which has no bound in length.
+    if sentence is None or "attention" not in sentence.record:
+        return None
+    view = sentence.view(token.doc)
+    if view is None or view.heads is None:
+        return None
+    return token.doc[view.leaves[view.heads.of_words[view.leaf_number(token)]]]
+
+
+_GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
+    (Doc, "constituents"): doc_constituents,
+    (Doc, "trees"): doc_trees,
+    (Doc, "attention_heads"): doc_attention_heads,
+    (Doc, "lm_score"): doc_lm_score,
+    (Doc, "perplexity"): doc_perplexity,
+    (Span, "lm_score"): span_lm_score,
+    (Span, "perplexity"): span_perplexity,
+    (Span, "is_fallback"): span_is_fallback,
+    (Span, "tree"): span_tree,
+    (Span, "attention"): span_attention,
+    (Span, "attention_head"): span_attention_head,
+    (Token, "attention_head"): token_attention_head,
+}
+
+
+def _total_score(records: list[Record] | None) -> float | None:
+    if records is None or any("lm_score" not in record for record in records):
+        return None
+    return math.fsum(record["lm_score"] for record in records)
+
+
+def _perplexity(records: list[Record] | None) -> float | None:
+    score = _total_score(records)
+    if score is None or not records:
+        return None
+    return perplexity(score, sum(len(record["tags"]) for record in records))
+
+
+def _to_nltk(tree: Tree, phrase: int) -> nltk.Tree:
+    import nltk
+
+    nodes: list[nltk.Tree] = [nltk.Tree("", [])]
+    _, first, after = tree.phrases[phrase]
+    ends = [after + 1]
+    for word in range(first, after):
+        while phrase < len(tree.phrases) and tree.phrases[phrase].start == word:
+            node = nltk.Tree(tree.phrases[phrase].label, [])
+            nodes[-1].append(node)
+            nodes.append(node)
+            ends.append(tree.phrases[phrase].end)
+            phrase += 1
+        nodes[-1].append(nltk.Tree(tree.tags[word], [tree.words[word]]))
+        while ends[-1] == word + 1:
+            ends.pop()
+            nodes.pop()
+    return nodes[0][0]

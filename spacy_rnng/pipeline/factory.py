@@ -1,0 +1,102 @@
+"""The `rnng_parser` factory. Every `Language()` imports this module, so it stays light."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+_BOUNDS = {"max_open": 100, "max_unary": 4}
+
+#: The architecture of the bundled model.
+DEFAULT_MODEL = {
+    "@architectures": "spacy_rnng.Parser.v1",
+    "tok2vec": {
+        "@architectures": "spacy_rnng.BiLSTMTok2Vec.v1",
+        "width": 384,
+        "depth": 2,
+        "word_width": 96,
+        "affix_width": 32,
+        "affix_rows": 12000,
+        "min_count": 2,
+        "max_words": 50000,
+    },
+    "discriminative": {
+        "@architectures": "spacy_rnng.Discriminative.v1",
+        "width": 160,
+        "summary_width": 256,
+        "layers": 1,
+        "composition": "ends",
+        "stack": True,
+        "buffer": True,
+        "history": False,
+        **_BOUNDS,
+    },
+    "generative": {
+        "@architectures": "spacy_rnng.Generative.v1",
+        "width": 256,
+        "summary_width": 256,
+        "layers": 2,
+        "composition": "attention",
+        "stack": True,
+        "buffer": False,
+        "history": False,
+        **_BOUNDS,
+        "min_count": 2,
+        "max_words": 50000,
+    },
+}
+
+
+@Language.factory(
+    "rnng_parser",
+    assigns=["token.tag", "token.is_sent_start", "doc._.constituents", "doc._.trees"],
+    default_config={
+        "model": DEFAULT_MODEL,
+        "inference": "sampling",
+        "samples": 100,
+        "flattening": 0.8,
+        "proposal_weight": 0.5,
+        "seed": 0,
+        "attention": False,
+        "max_length": 2000,
+        "frozen": [],
+        "training_precision": "float32",
+        "scorer": {"@scorers": "spacy_rnng.Scorer.v1"},
+    },
+    default_score_weights={
+        "brackets_f": 1.0,
+        "brackets_p": 0.0,
+        "brackets_r": 0.0,
+        "rnng_tag_acc": 0.0,
+        "brackets_per_type": None,
+    },
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    inference: str,
+    samples: int,
+    flattening: float,
+    proposal_weight: float,
+    seed: int,
+    attention: bool,
+    max_length: int,
+    frozen: list[str],
+    training_precision: str,
+    scorer: Callable | None,
+) -> Any:
+    from ..search.decoder import Decoder
+    from .component import RNNGParser
+
+    return RNNGParser(
+        nlp.vocab,
+        model,
+        name,
+        decoder=Decoder(inference, samples, flattening, proposal_weight, seed, attention),
+        max_length=max_length,
+        frozen=frozen,
+        training_precision=training_precision,
+        scorer=scorer,
+    )

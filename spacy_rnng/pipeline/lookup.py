@@ -1,0 +1,77 @@
+"""From a Doc, a Span or a Token to the phrase or the records that it stands for."""
+
+from __future__ import annotations
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import NonConstituentException
+from .storage import Record
+from .views import SentenceView, is_blank, sentence_at, sentences_of, text_start
+
+
+def find_phrase(span: Span) -> tuple[SentenceView, int]:
+    """The span's phrase: in a unary chain the first with the span's label, else the outermost."""
+    start, end = _trim(span)
+    sentence = sentence_at(span.doc[start]) if start < end else None
+    view = sentence.view(span.doc) if sentence else None
+    if view is not None:
+        is_root = (start, end) == view.token_range(0)
+        chain = view.chains.get((start, end) if is_root else (span.start, span.end))
+        if chain:
+            phrases = view.parse.tree.phrases
+            return view, next((n for n in chain if phrases[n].label == span.label_), chain[0])
+    raise NonConstituentException(f"{_describe(span)} is not a constituent.")
+
+
+def sentence_records(span: Span) -> list[Record]:
+    """The record of the sentence that the span is, or none if the span is only whitespace."""
+    doc = span.doc
+    start, end = _trim(span)
+    if start == end:
+        return []
+    first, last = doc[start], doc[end - 1]
+    sentence = sentence_at(first)
+    characters = text_start(first), last.idx + len(last.text.rstrip())
+    if sentence is None or characters != (sentence.start_char, sentence.end_char):
+        raise NonConstituentException(f"{_describe(span)} is not one parsed sentence.")
+    return [sentence.record]
+
+
+def records_if_complete(doc: Doc) -> list[Record] | None:
+    """All the records, or `None` if some word lies outside them."""
+    sentences, text = sentences_of(doc), doc.text
+    gap_starts = [0, *(sentence.end_char for sentence in sentences)]
+    gap_ends = [*(sentence.start_char for sentence in sentences), len(text)]
+    if any(text[start:end].strip() for start, end in zip(gap_starts, gap_ends)):
+        return None
+    return [sentence.record for sentence in sentences]
+
+
+def whitespace_head(token: Token) -> Token:
+    """The nearest word of the token's sentence, by preference an earlier one, or else itself."""
+    doc = token.doc
+    for index in range(token.i, 0, -1):
+        if doc[index].is_sent_start:
+            break
+        if not is_blank(doc[index - 1]):
+            return doc[index - 1]
+    for index in range(token.i + 1, len(doc)):
+        if doc[index].is_sent_start:
+            break
+        if not is_blank(doc[index]):
+            return doc[index]
+    return token
+
+
+def _describe(span: Span) -> str:
+    return f"doc[{span.start}:{span.end}] ({span[:8].text!r}{'...' if len(span) > 8 else ''})"
+
+
+def _trim(span: Span) -> tuple[int, int]:
+    """The span's range of tokens without the whitespace at its edges."""
+    doc, start, end = span.doc, span.start, span.end
+    while start < end and is_blank(doc[start]):
+        start += 1
+    while start < end and is_blank(doc[end - 1]):
+        end -= 1
+    return start, end

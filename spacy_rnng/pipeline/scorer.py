@@ -1,0 +1,77 @@
+"""The scorer `spacy_rnng.Scorer.v1`: bracket scores, tagging and perplexity over Examples."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from spacy.training import Example
+
+from ..trees.scoring import EQUIVALENT_LABELS, PUNCTUATION_TAGS, BracketScorer
+from ..trees.tree import Tree
+from .storage import StoredSentence, read_sentences
+
+#: spaCy's tagger reports `tag_acc` too, and a pipeline's scores share one dictionary.
+RENAMED = {"tag_acc": "rnng_tag_acc", "evalb_tag_acc": "rnng_evalb_tag_acc"}
+
+
+def make_scorer(
+    ignore_labels: Sequence[str] = (),
+    punctuation_tags: Sequence[str] = tuple(sorted(PUNCTUATION_TAGS)),
+    equivalent_labels: Mapping[str, str] = EQUIVALENT_LABELS,
+) -> Callable[..., dict[str, Any]]:
+    """The arguments are those of `BracketScorer`."""
+    settings = {
+        "ignore_labels": list(ignore_labels),
+        "punctuation_tags": list(punctuation_tags),
+        "equivalent_labels": dict(equivalent_labels),
+    }
+    return partial(score_examples, settings)
+
+
+def score_examples(
+    settings: Mapping[str, Any], examples: Iterable[Example], **kwargs: Any
+) -> dict[str, Any]:
+    """Score the Examples whose reference has a tree. If none has, every score is `None`."""
+    scorer = BracketScorer(**settings)
+    has_gold, lm_score, words = False, 0.0, 0
+    for example in examples:
+        gold_text, predicted_text = example.reference.text, example.predicted.text
+        gold = read_sentences(example.reference.user_data, gold_text)
+        if not gold:
+            continue
+        has_gold = True
+        predicted = read_sentences(example.predicted.user_data, predicted_text)
+        scorer.add(_covering_trees(gold, gold_text), _covering_trees(predicted, predicted_text))
+        for _, _, record in predicted:
+            if "lm_score" in record:
+                lm_score += record["lm_score"]
+                words += len(record["tags"])
+    scores = {RENAMED.get(key, key): value for key, value in scorer.scores().items()}
+    scores["perplexity"] = perplexity(lm_score, words) if words else None
+    return scores if has_gold else dict.fromkeys(scores)
+
+
+def perplexity(lm_score: float, words: int) -> float:
+    """exp(−lm_score / words), which one long run of gibberish can take past the largest float."""
+    try:
+        return math.exp(-lm_score / words)
+    except OverflowError:
+        return math.inf
+
+
+def _covering_trees(sentences: Sequence[StoredSentence], text: str) -> list[Tree]:
+    """The trees, and between them any unparsed text as words without phrases or tags."""
+    trees = []
+    position = 0
+    for sentence in sentences:
+        trees += [*_bare_words(text[position : sentence.offset]), sentence.tree()]
+        position = sentence.offset + len(sentence.text)
+    return trees + _bare_words(text[position:])
+
+
+def _bare_words(text: str) -> list[Tree]:
+    words = tuple(text.split())
+    return [Tree(words, ("",) * len(words), ())] if words else []

@@ -1,0 +1,1 @@
+"""Training one RNNG at a time, in runs that resume, and joining the results."""

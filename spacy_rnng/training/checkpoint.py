@@ -1,0 +1,111 @@
+"""A run's whole state in one safetensors file, which is replaced atomically."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+from spacy.language import Language
+from thinc.api import Model, NumpyOps, Optimizer, get_current_ops
+
+from ..errors import InputError
+from ..pipeline.corpus import replacing
+
+FORMAT_VERSION = 1
+_OPTIMIZER_ARRAYS = ("mom1", "mom2", "averages")
+
+#: The weights of each trainable component, by name.
+Weights = dict[str, bytes]
+
+
+@dataclass
+class Progress:
+    """How far a run has come. With the config's seed, it determines the rest of the run."""
+
+    #: A hash of the config and the data.
+    fingerprint: str
+    epoch: int = 0
+    batch: int = 0
+    #: Sums over the current epoch.
+    loss: float = 0.0
+    words: int = 0
+    seconds: float = 0.0
+    #: One row of the progress table for each finished epoch, and the best one's number.
+    rows: list[dict[str, float]] = field(default_factory=list)
+    best_epoch: int = 0
+
+
+def get_weights(nlp: Language) -> Weights:
+    return {name: model.to_bytes() for name, model in _models(nlp)}
+
+
+def set_weights(nlp: Language, weights: Weights) -> None:
+    for name, model in _models(nlp):
+        model.from_bytes(weights[name])
+
+
+def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress, best: Weights) -> None:
+    arrays = {
+        f"{group}/{name}": np.frombuffer(data, dtype=np.uint8)
+        for group, weights in (("last", get_weights(nlp)), ("best", best))
+        for name, data in weights.items()
+    }
+    places = {owner: place for place, owner in enumerate(_owners(nlp))}
+    for group in _OPTIMIZER_ARRAYS:
+        for (owner, name), array in (getattr(optimizer, group) or {}).items():
+            arrays[f"{group}/{places[owner]}/{name}"] = NumpyOps().asarray(array)
+    updates = [[places[owner], name, n] for (owner, name), n in optimizer.nr_update.items()]
+    header = {"version": FORMAT_VERSION, "progress": vars(progress), "updates": updates}
+    with replacing(path) as file:
+        file.write(safetensors.numpy.save(arrays, metadata={"header": json.dumps(header)}))
+
+
+def read_progress(path: Path) -> Progress:
+    return Progress(**_read_header(path)["progress"])
+
+
+def restore(path: Path, nlp: Language, optimizer: Optimizer) -> Weights:
+    """Load the last weights and the optimizer's state. Returns the best weights so far."""
+    owners = _owners(nlp)
+    for place, name, count in _read_header(path)["updates"]:
+        optimizer.nr_update[owners[place], name] = count
+    weights: dict[str, Weights] = {"last": {}, "best": {}}
+    for key, array in safetensors.numpy.load_file(path).items():
+        group, name = key.split("/", 1)
+        if group in weights:
+            weights[group][name] = array.tobytes()
+        else:
+            place, name = name.split("/", 1)
+            state = getattr(optimizer, group)
+            state[owners[int(place)], name] = get_current_ops().asarray(array.copy())
+    set_weights(nlp, weights["last"])
+    return weights["best"]
+
+
+def _read_header(path: Path) -> dict[str, Any]:
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = json.loads(file.metadata()["header"])
+    except (SafetensorError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged. Delete it to start this run again.") from None
+    if header["version"] > FORMAT_VERSION:
+        raise InputError(f"{path} is from a later release of spacy-rnng. Upgrade spacy-rnng.")
+    return header
+
+
+def _models(nlp: Language) -> Iterator[tuple[str, Model]]:
+    for name, component in nlp.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            yield name, model
+
+
+def _owners(nlp: Language) -> list[int]:
+    """The ids that key the optimizer's state. They differ between processes; their order not."""
+    layers = [layer for _, model in _models(nlp) for layer in model.walk()]
+    return [owner.id for layer in layers for owner in (layer, *layer.shims)]

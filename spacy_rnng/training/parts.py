@@ -1,0 +1,99 @@
+"""Pipelines that hold one of the two RNNGs, and the pipeline that joins them."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.util import load_model_from_config
+from thinc.api import Config
+
+from ..errors import InputError
+from ..pipeline.architectures import shims
+
+#: The key in a pipeline's meta for the fingerprint of each part's run.
+RUNS = "rnng_runs"
+
+
+def parser_name(config: Config) -> str:
+    """The name of the config's one `rnng_parser`."""
+    components = config.get("components", {})
+    names = [name for name, block in components.items() if block.get("factory") == "rnng_parser"]
+    if len(names) != 1:
+        raise InputError(f'The config needs one factory = "rnng_parser", but has {len(names)}.')
+    return names[0]
+
+
+def narrow(config: Config, part: str) -> Config:
+    """The config without the other part, and without all that only the other part needs."""
+    config = config.copy()
+    name = parser_name(config)
+    parser = config["components"][name]
+    model = parser.setdefault("model", {})
+    if model.get(part, {}) is None:
+        raise InputError(f"The config has no {part} model to train.")
+    if part == "discriminative":
+        model["generative"] = None
+    else:
+        model["tok2vec"] = model["discriminative"] = None
+        config["nlp"]["pipeline"], config["components"] = [name], {name: parser}
+    return config
+
+
+def join(discriminative: Language, generative: Language) -> Language:
+    """The first pipeline, with the generative model of the second."""
+    config = discriminative.config.copy()
+    name, other_name = parser_name(config), parser_name(generative.config)
+    networks = shims(discriminative.get_pipe(name).model)  # type: ignore[attr-defined]
+    networks.pop("generative", None)
+    other = shims(generative.get_pipe(other_name).model)  # type: ignore[attr-defined]
+    if "discriminative" not in networks or "generative" not in other:
+        raise InputError("Name a pipeline with a discriminative model, then one with a generative.")
+    ours, theirs = (
+        shim.network.controller.system for shim in (networks["discriminative"], other["generative"])
+    )
+    if ours.labels != theirs.labels:
+        different = ", ".join(sorted(set(ours.labels) ^ set(theirs.labels)))
+        raise InputError(f"The models need the same phrase labels, but only one has {different}.")
+    if ours.max_open > theirs.max_open or ours.max_unary > theirs.max_unary:
+        raise InputError("The generative model's max_open and max_unary must be at least as large.")
+
+    other_model = generative.config.interpolate()["components"][other_name]["model"]
+    config["components"][name]["model"]["generative"] = other_model["generative"]
+    nlp = load_model_from_config(config, meta=discriminative.meta, auto_fill=True)
+    nlp.from_bytes(discriminative.to_bytes(exclude=[name]), exclude=[name])
+    model, source = (pipeline.get_pipe(name).model for pipeline in (nlp, discriminative))  # type: ignore[attr-defined]
+    for ref in ("tok2vec", "discriminative"):
+        model.get_ref(ref).from_bytes(source.get_ref(ref).to_bytes())
+    shims(model)["generative"].from_bytes(other["generative"].to_bytes())
+    nlp.meta[RUNS] = {
+        "discriminative": discriminative.meta.get(RUNS, {}).get("discriminative"),
+        "generative": generative.meta.get(RUNS, {}).get("generative"),
+    }
+    return nlp
+
+
+def stored_runs(folder: Path) -> dict[str, Any] | None:
+    """The runs that made the pipeline in `folder`, or `None` if nothing is there."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return None
+    if not (folder / "config.cfg").is_file() or not (folder / "meta.json").is_file():
+        raise InputError(f"{folder} exists and is no spaCy pipeline. Choose another --output.")
+    return srsly.read_json(folder / "meta.json").get(RUNS, {})
+
+
+def save_pipeline(nlp: Language, folder: Path) -> None:
+    """Write beside `folder` and then rename, so that no kill leaves half a pipeline there."""
+    folder = folder.resolve()
+    new, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(new, ignore_errors=True)
+    nlp.to_disk(new)
+    if folder.exists():
+        shutil.rmtree(old, ignore_errors=True)
+        folder.rename(old)
+    new.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)

@@ -1,0 +1,164 @@
+"""Training one RNNG. Unlike `spacy train`, a run resumes where it was killed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from spacy.training.initialize import init_nlp
+from spacy.util import fix_random_seed, minibatch, registry
+from thinc.api import Config
+
+from ..errors import InputError
+from ..pipeline.corpus import make_example, open_corpus
+from ..trees.derivations import Ints
+from ..trees.variation import vary
+from ..trees.words import normalise
+from . import checkpoint, parts
+from .checkpoint import Progress, Weights
+from .schedule import Schedule
+
+
+class Run:
+    """A run's folder holds `checkpoint.safetensors` until it has finished, and then `model/`.
+
+    Work from another config or other data is only ever overwritten if `overwrite` says so.
+    """
+
+    def __init__(self, config: Config, part: str, folder: Path, *, overwrite: bool) -> None:
+        self.config = parts.narrow(config, part)
+        self.part = part
+        self.name = parts.parser_name(self.config)
+        filled = self.config.interpolate()
+        self.schedule = Schedule.from_config(filled, part)
+        self.seed = filled.get("training", {}).get("seed") or 0
+        paths = filled.get("paths", {})
+        if not (paths.get("train") and paths.get("dev")):
+            raise InputError("Name the corpora with --paths.train and --paths.dev.")
+        self.train, self.dev = (open_corpus(Path(paths[name])) for name in ("train", "dev"))
+        self.model_path = folder / "model"
+        self.checkpoint_path = folder / "checkpoint.safetensors"
+        self.progress = Progress(self._fingerprint(filled))
+        self.best: Weights = {}
+
+        runs = parts.stored_runs(self.model_path)
+        self.is_finished = runs == {part: self.progress.fingerprint}
+        others = [self.model_path] if runs is not None and not self.is_finished else []
+        if self.checkpoint_path.exists() and not self.is_finished:
+            stored = checkpoint.read_progress(self.checkpoint_path)
+            if stored.fingerprint == self.progress.fingerprint:
+                self.progress = stored
+            else:
+                others.append(self.checkpoint_path)
+        if others and not overwrite:
+            raise InputError(
+                f"{others[0]} comes from another config or other data. Choose another output "
+                "folder, or pass --existing replace (in the project: --vars.existing replace)."
+            )
+
+    @property
+    def is_resumed(self) -> bool:
+        return (self.progress.epoch, self.progress.batch) != (0, 0)
+
+    def _fingerprint(self, config: Config) -> str:
+        components = dict(config["components"])
+        # The search settings have no bearing on training.
+        parser = components[self.name]
+        components[self.name] = [parser["model"], parser.get("training_precision")]
+        optimizer = config.get("training", {}).get("optimizer")
+        facts = [config["nlp"].get("lang"), components, optimizer, vars(self.schedule), self.seed]
+        text = json.dumps([facts, self.train.digest(), self.dev.digest()], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def start(self, *, gpu_id: int = -1) -> None:
+        """Build the pipeline and the optimizer, new or as the checkpoint has them."""
+        self.nlp = init_nlp(self.config, use_gpu=gpu_id)
+        self.parser: Any = self.nlp.get_pipe(self.name)
+        self.parser.decoder = replace(self.parser.decoder, inference="greedy", attention=False)
+        training = self.nlp.config.interpolate()["training"]
+        self.optimizer = registry.resolve({"optimizer": training["optimizer"]})["optimizer"]
+        self._unchanged = {
+            "exclude": training["frozen_components"],
+            "annotates": training["annotating_components"],
+        }
+        if self.is_resumed:
+            self.best = checkpoint.restore(self.checkpoint_path, self.nlp, self.optimizer)
+
+    def epoch(self, *, checkpoint_seconds: float) -> Iterator[int]:
+        """Finish the current epoch and evaluate. Yields the words of each batch as it goes."""
+        progress = self.progress
+        batches = self.schedule.batches(self.train.lengths, seed=self.seed, epoch=progress.epoch)
+        saved_at = time.monotonic()
+        for batch in batches[progress.batch :]:
+            started_at = time.monotonic()
+            epochs = progress.epoch + (progress.batch + 0.5) / len(batches)
+            self.optimizer.learn_rate = self.schedule.rate(epochs / self.schedule.epochs)
+            progress.loss += self._update(batch)
+            words = int(self.train.lengths[batch].sum())
+            progress.batch += 1
+            progress.words += words
+            progress.seconds += time.monotonic() - started_at
+            if time.monotonic() - saved_at >= checkpoint_seconds:
+                self._save()
+                saved_at = time.monotonic()
+            yield words
+        self._end_epoch()
+        self._save()
+
+    def _update(self, batch: Ints) -> float:
+        # With a seed for each step, no random state has to be saved.
+        random = Random(f"{self.seed} {self.progress.epoch} {self.progress.batch}")
+        fix_random_seed(random.getrandbits(32))
+        trees = [self.train[number] for number in batch]
+        share = self.schedule.variation
+        trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
+        examples = [make_example(self.nlp.vocab, tree) for tree in trees]
+        drop = self.schedule.dropout
+        return self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)[self.name]
+
+    def _end_epoch(self) -> None:
+        progress = self.progress
+        with self.nlp.use_params(self.optimizer.averages):
+            dev = self._bracket_scores() if self.part == "discriminative" else self._joint_loss()
+            row = {"epoch": progress.epoch + 1, "loss": progress.loss / progress.words, **dev}
+            progress.rows.append(row | {"words/s": progress.words / progress.seconds})
+            if not self.best or _merit(row) >= _merit(progress.rows[progress.best_epoch]):
+                self.best, progress.best_epoch = checkpoint.get_weights(self.nlp), progress.epoch
+        progress.epoch += 1
+        progress.batch = progress.words = 0
+        progress.loss = progress.seconds = 0.0
+
+    def _bracket_scores(self) -> dict[str, float]:
+        scores = self.nlp.evaluate([make_example(self.nlp.vocab, tree) for tree in self.dev])
+        return {"dev F1": 100 * scores["brackets_f"], "dev tags": 100 * scores["rnng_tag_acc"]}
+
+    def _joint_loss(self) -> dict[str, float]:
+        """−log p(words, tree) for each word of the dev trees that the model can build."""
+        layer = self.parser.model.get_ref("generative")
+        trees = filter(layer.shims[0].network.controller.system.can_build, self.dev)
+        trees = [replace(tree, words=tuple(map(normalise, tree.words))) for tree in trees]
+        trees.sort(key=lambda tree: len(tree.words))
+        loss = sum(layer.predict(batch) for batch in minibatch(trees, 128))
+        return {"dev loss": loss / sum(len(tree.words) for tree in trees) if trees else math.inf}
+
+    def _save(self) -> None:
+        checkpoint.save(self.checkpoint_path, self.nlp, self.optimizer, self.progress, self.best)
+
+    def finish(self) -> None:
+        """Write the best epoch's pipeline, and remove the checkpoint."""
+        checkpoint.set_weights(self.nlp, self.best)
+        self.nlp.meta[parts.RUNS] = {self.part: self.progress.fingerprint}
+        parts.save_pipeline(self.nlp, self.model_path)
+        self.checkpoint_path.unlink(missing_ok=True)
+        self.is_finished = True
+
+
+def _merit(row: dict[str, float]) -> float:
+    return row["dev F1"] if "dev F1" in row else -row["dev loss"]

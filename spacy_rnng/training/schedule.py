@@ -1,0 +1,62 @@
+"""What a run does at each step: which trees, and at what rate."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..trees.derivations import Ints
+
+#: A small treebank gets smaller batches, so that an epoch has at least this many.
+MIN_BATCHES = 20
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A `[schedule.*]` block of the config. `docs/training.md` describes it."""
+
+    epochs: int
+    batch_words: int
+    learn_rate: float
+    dropout: float
+    variation: float = 0.0
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any], part: str) -> Schedule:
+        block = config.get("schedule", {}).get(part, {})
+        try:
+            schedule = cls(**block)
+            counts = (schedule.epochs, schedule.batch_words)
+            is_valid = all(isinstance(count, int) and count > 0 for count in counts)
+            is_valid &= schedule.learn_rate > 0 and 0 <= schedule.dropout < 1
+            is_valid &= 0 <= schedule.variation <= 1
+        except TypeError:
+            is_valid = False
+        if not is_valid:
+            raise InputError(
+                f"[schedule.{part}] is {dict(block)}. It takes "
+                f"{', '.join(field.name for field in fields(cls))}: two whole numbers and a rate "
+                "above 0, then two shares from 0 to 1."
+            )
+        if part == "generative" and schedule.variation:
+            raise InputError("Variation would distort the generative model's probabilities.")
+        return schedule
+
+    def batches(self, lengths: Ints, *, seed: int, epoch: int) -> list[Ints]:
+        """The trees' numbers in shuffled batches of similar length."""
+        random = np.random.default_rng([seed, epoch])
+        # The noise mixes neighbouring lengths, or a batch would teach when sentences end.
+        order = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
+        words = np.cumsum(lengths[order])
+        count = max(int(words[-1]) // self.batch_words, MIN_BATCHES)
+        cuts = np.searchsorted(words, np.arange(1, count) * (words[-1] / count))
+        batches = [batch for batch in np.split(order, cuts) if len(batch)]
+        return [batches[i] for i in random.permutation(len(batches))]
+
+    def rate(self, progress: float) -> float:
+        """Up over the first 2% of the run, then in a straight line down to 0."""
+        return self.learn_rate * min(progress / 0.02, (1 - progress) / 0.98)
