@@ -19,6 +19,7 @@ class Existing(StrEnum):
 
 EXISTING = typer.Option(Existing.keep, help="What to do with a different model in the output.")
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
+OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
 MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")
 INFERENCE = typer.Option(None, help="sampling or greedy. Default: the pipeline's setting.")
 SAMPLES = typer.Option(None, help="Samples for each sentence. Default: the pipeline's setting.")

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from ..trees.presets import PRESETS
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, SAMPLES, find_parser, load_pipeline
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, SAMPLES, find_parser, load_pipeline
 from ._support import open_output, progress, reporting_errors
 
 _PERCENTAGES = {
@@ -28,7 +28,7 @@ _PERCENTAGES = {
 def evaluate(
     gold: str = typer.Argument(..., help="A .spacy corpus, a treebank, or - for standard input."),
     model: str | None = MODEL,
-    output: Path | None = typer.Option(None, "--output", "-o", help="The file to write."),
+    output: Path | None = OUTPUT,
     as_json: bool = typer.Option(False, "--json", help="Write every score as JSON."),
     inference: str | None = INFERENCE,
     samples: int | None = SAMPLES,

@@ -1,4 +1,4 @@
-"""From a path to the lines of each treebank file that it stands for."""
+"""From a path to the lines of the files that it stands for."""
 
 from __future__ import annotations
 
@@ -69,6 +69,15 @@ def find_sources(
                     yield Source(name, _lines(buffered, name, encoding))
 
 
+def read_lines(path: str | Path, *, encoding: str) -> Iterator[str]:
+    """The lines of one text file, plain or `.gz`, or of standard input for `-`."""
+    if str(path) == "-":
+        yield from _lines(sys.stdin.buffer, "standard input", encoding)
+        return
+    with _reading(str(path)), open(path, "rb") as file:
+        yield from _lines(_decompressed(file, str(path)), str(path), encoding)
+
+
 def _may_be_treebank(name: str) -> bool:
     return bool(_TREEBANK_NAME.fullmatch(name)) or not _OTHER_NAME.fullmatch(name)
 
@@ -92,14 +101,16 @@ def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
     try:
         with _reading(name):
             for line in text:
-                yield line
+                if "\0" in line:  # UTF-16 without a byte order mark can be valid UTF-8.
+                    raise UnicodeError
+                yield line.lstrip("\ufeff")  # Joined files have a mark at each one's start.
                 number += 1
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):  # Text is decoded a block ahead of the lines.
             number += error.object[: error.start].count(b"\n")
         raise InputError(
             f"{name}, line {number}: the bytes are not valid {encoding}. "
-            "If this is a treebank, name its encoding with --encoding."
+            "If this is a text file, name its encoding with --encoding."
         ) from None
     finally:
         if not text.closed:  # The stream is its opener's to close, and may be standard input.

@@ -9,7 +9,7 @@ from ..errors import InputError
 from .brackets import parse_brackets
 from .cleaning import clean_tree
 from .presets import Preset, get_preset
-from .sources import find_sources
+from .sources import Source, find_sources
 from .tree import Tree
 
 
@@ -31,21 +31,29 @@ def read_treebank(
 
     Faulty input raises `InputError` when the reading reaches it, and so does finding no tree.
     """
-    rules = get_preset(preset)
     if isinstance(paths, (str, Path)):
         paths = [paths]
+    sources = (s for path in paths for s in find_sources(path, encoding=encoding, select=select))
     found = False
-    for path in paths:
-        for name, lines in find_sources(path, encoding=encoding, select=select):
-            for written in parse_brackets(_repaired(lines, rules), name):
-                tree = clean_tree(written, rules, keep_function_tags=keep_function_tags)
-                if tree is not None:
-                    found = True
-                    yield tree
+    for tree in read_sources(sources, preset=preset, keep_function_tags=keep_function_tags):
+        found = True
+        yield tree
     if not found:
         where = ", ".join(map(str, paths[:5])) + (", ..." if len(paths) > 5 else "")
         among = "the selected files of " if select else ""
         raise InputError(f"No trees found in {among}{where or 'an empty list of paths'}.")
+
+
+def read_sources(
+    sources: Iterable[Source], *, preset: str, keep_function_tags: bool = False
+) -> Iterator[Tree]:
+    """The cleaned trees of files that `find_sources` has found."""
+    rules = get_preset(preset)
+    for name, lines in sources:
+        for written in parse_brackets(_repaired(lines, rules), name):
+            tree = clean_tree(written, rules, keep_function_tags=keep_function_tags)
+            if tree is not None:
+                yield tree
 
 
 def _repaired(lines: Iterable[str], preset: Preset) -> Iterator[str]:

@@ -1,0 +1,25 @@
+PYTHON ?= python3
+FILE ?= assets/demo.txt
+ENCODING ?= utf-8
+BIN = .venv/bin
+
+.PHONY: demo test lint install
+
+demo: install
+	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy spacy_rnng scripts benchmarks
+
+install: .venv/installed
+
+.venv/installed: requirements.txt setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	touch $@

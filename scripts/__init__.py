@@ -1,0 +1,1 @@
+"""The steps of `project.yml` and the demo. They are not installed."""
