@@ -35,7 +35,9 @@ def describe(sentence: Span) -> str:
         if not token.is_space
     ]
     lines.append(textwrap.fill(f"Heads: {' '.join(arcs)}", WIDTH, subsequent_indent=" " * 7))
-    lines.append(f"Score: log p = {sentence._.lm_score:.1f}, perplexity {sentence._.perplexity:.0f}")
+    lines.append(
+        f"Score: log p = {sentence._.lm_score:.1f}, perplexity {sentence._.perplexity:.0f}"
+    )
     return "\n".join(lines)
 
 

@@ -1,7 +1,7 @@
 """Options that several commands take, and the pipeline that they name."""
 
 from dataclasses import replace
-from enum import StrEnum
+from enum import Enum
 from typing import Any
 
 import spacy
@@ -12,12 +12,12 @@ from spacy.language import Language
 from ..errors import InputError
 
 
-class Existing(StrEnum):
+class Existing(Enum):
     keep = "keep"
     replace = "replace"
 
 
-EXISTING = typer.Option(Existing.keep, help="What to do with a different model in the output.")
+EXISTING = typer.Option("keep", help="What to do with a different model in the output.")
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
 OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
 MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")

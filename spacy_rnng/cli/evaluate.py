@@ -9,7 +9,16 @@ from typing import Any
 import typer
 
 from ..trees.presets import PRESETS
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, SAMPLES, find_parser, load_pipeline
+from ._options import (
+    ENCODING,
+    GPU_ID,
+    INFERENCE,
+    MODEL,
+    OUTPUT,
+    SAMPLES,
+    find_parser,
+    load_pipeline,
+)
 from ._support import open_output, progress, reporting_errors
 
 _PERCENTAGES = {

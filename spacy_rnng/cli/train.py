@@ -49,7 +49,9 @@ def train(
     for row in progress.rows:
         _print_row(row)
     while progress.epoch < run.schedule.epochs:
-        with tqdm(total=words, initial=progress.words, unit=" words", disable=None, leave=False) as bar:
+        with tqdm(
+            total=words, initial=progress.words, unit=" words", disable=None, leave=False
+        ) as bar:
             for batch_words in run.epoch(checkpoint_seconds=checkpoint_seconds):
                 bar.update(batch_words)
         _print_row(progress.rows[-1])

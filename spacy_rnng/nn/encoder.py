@@ -48,7 +48,7 @@ class Encoder(nn.Module):
 
     def forward(self, words: Sequence[str], lengths: Sequence[int]) -> Tensor:
         """Encode sentences of these `lengths`, whose `words` lie end to end."""
-        vectors = self._embed(words)
+        vectors = self.embed(words)
         forwards = Chains.of(np.array(lengths))
         backwards = Chains.of(np.array(lengths), backwards=True)
         for rightwards, leftwards in zip(self.rightwards, self.leftwards):
@@ -56,7 +56,7 @@ class Encoder(nn.Module):
             vectors = torch.cat([rightwards(vectors, forwards), leftwards(vectors, backwards)], 1)
         return vectors
 
-    def _embed(self, words: Sequence[str]) -> Tensor:
+    def embed(self, words: Sequence[str]) -> Tensor:
         lowered, hashes = zip(*map(_features, words))
         rows = np.array([self._rows.get(word, _UNKNOWN) for word in lowered])
         if self.training:

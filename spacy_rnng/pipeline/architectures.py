@@ -57,7 +57,9 @@ def build_discriminative(
     shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
     settings = vars(shape) | {"max_open": max_open, "max_unary": max_unary}
     shim = NetworkShim(_discriminative, settings)
-    return Model("rnng_discriminative", _conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+    return Model(
+        "rnng_discriminative", _conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim]
+    )
 
 
 def build_generative(

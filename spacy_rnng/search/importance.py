@@ -33,7 +33,7 @@ def rescore(
     ranked = np.lexsort((-merit, sentences))
     firsts = np.flatnonzero(np.diff(sentences[ranked], prepend=-1))
     with np.errstate(divide="ignore"):  # The greedy tree may have no sample.
-        weights = np.log(trees.count) + log_p - trees.log_flattened
+        weights = np.log(trees.samples) + log_p - trees.log_flattened
     totals = np.logaddexp.reduceat(weights[ranked], firsts)
-    samples = np.bincount(sentences, weights=trees.count)
+    samples = np.bincount(sentences, weights=trees.samples)
     return Rescored(trees.node[ranked[firsts]], totals - np.log(samples))

@@ -26,7 +26,7 @@ class Groups(NamedTuple):
     """Samples that have made the same choices so far, with one entry for each group."""
 
     node: Ints
-    count: Ints
+    samples: Ints
     #: Whether the greedy search made these choices. That group lives on even with no sample.
     is_greedy: NDArray[np.bool_]
     #: The choices' log probability under the model, and under the flattened one that drew them.
@@ -56,7 +56,7 @@ def propose(activations: Activations, counts: Ints, keys: Keys, *, flattening: f
         logits = activations.next_actions(groups.node).cpu().numpy().astype(np.float64)
         logits -= logits.max(1, keepdims=True)
         cumulative = np.exp(flattening * logits).cumsum(1)
-        shares = _split(groups.count, cumulative, groups.key)
+        shares = _split(groups.samples, cumulative, groups.key)
         is_greedy = np.zeros(logits.shape, dtype=bool)
         is_greedy[np.arange(len(logits)), logits.argmax(1)] = groups.is_greedy
         parents, actions = chosen = np.nonzero(shares | is_greedy)
@@ -64,7 +64,7 @@ def propose(activations: Activations, counts: Ints, keys: Keys, *, flattening: f
         log_flattened = groups.log_flattened - np.log(cumulative[:, -1])
         groups = Groups(
             node=system.advance(derivations, groups.node[parents], actions),
-            count=shares[chosen],
+            samples=shares[chosen],
             is_greedy=is_greedy[chosen],
             log_q=log_q[parents] + logits[chosen],
             log_flattened=log_flattened[parents] + flattening * logits[chosen],

@@ -50,7 +50,9 @@ def set_weights(nlp: Language, weights: Weights) -> None:
         model.from_bytes(weights[name])
 
 
-def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress, best: Weights) -> None:
+def save(
+    path: Path, nlp: Language, optimizer: Optimizer, progress: Progress, best: Weights
+) -> None:
     arrays = {
         f"{group}/{name}": np.frombuffer(data, dtype=np.uint8)
         for group, weights in (("last", get_weights(nlp)), ("best", best))

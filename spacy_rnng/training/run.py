@@ -121,7 +121,9 @@ class Run:
         trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
         examples = [make_example(self.nlp.vocab, tree) for tree in trees]
         drop = self.schedule.dropout
-        return self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)[self.name]
+        return self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)[
+            self.name
+        ]
 
     def _end_epoch(self) -> None:
         progress = self.progress

@@ -1,0 +1,148 @@
+"""The batched networks against the step-by-step reference."""
+
+import numpy as np
+import pytest
+import reference
+import tiny
+import torch
+from torch.testing import assert_close
+
+from spacy_rnng.nn import products
+from spacy_rnng.nn.affine import set_reduced_precision
+from spacy_rnng.nn.composition import Phrases
+from spacy_rnng.nn.controller import COMPOSITIONS
+from spacy_rnng.nn.dropout import Dropout, set_dropout
+from spacy_rnng.nn.table import Table
+from spacy_rnng.trees.derivations import Ragged
+
+SHAPES = {
+    "attention": tiny.settings("attention"),
+    "bilstm": tiny.settings("bilstm"),
+    "ends": tiny.settings("ends", buffer=True, layers=1),
+    "full": tiny.settings("bilstm", buffer=True, history=True),
+    "full attention": tiny.settings("attention", buffer=True, history=True),
+    "no stack": tiny.settings("bilstm", stack=False, buffer=True, history=True),
+    "no buffer": tiny.settings("bilstm", history=True, layers=1),
+}
+TREES = tiny.sample_trees()[:5]
+
+
+@pytest.fixture(params=["plain", "packed"])
+def either_product(request, monkeypatch):
+    """Tiny matrices would otherwise never reach oneDNN."""
+    monkeypatch.setattr(products, "_SMALL", 0 if request.param == "packed" else 10**12)
+
+
+def gradients(loss, *models):
+    parameters = {name: p for model in models for name, p in model.named_parameters()}
+    for parameter in parameters.values():
+        parameter.grad = None
+    loss.backward()
+    return {n: torch.zeros_like(p) if p.grad is None else p.grad for n, p in parameters.items()}
+
+
+def assert_same_loss(batched, stepwise, *models):
+    assert_close(batched, stepwise, rtol=1e-5, atol=1e-4)
+    assert_close(gradients(batched, *models), gradients(stepwise, *models), rtol=1e-3, atol=2e-4)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_generative_loss_and_gradients_match_the_reference(shape, either_product):
+    model = tiny.generative(tiny.sample_system(), SHAPES[shape])
+    stepwise = -sum(reference.log_p(model, tree)[0] for tree in TREES)
+    assert_same_loss(model.loss(TREES), stepwise, model)
+    with torch.inference_mode():
+        assert_close(model.loss(TREES), stepwise.detach(), rtol=1e-5, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_discriminative_loss_and_gradients_match_the_reference(shape, either_product):
+    model, encoder = tiny.discriminative(tiny.sample_system(), SHAPES[shape]), tiny.encoder()
+    stepwise = 0
+    for tree in TREES:
+        own = reference.encode(encoder, tree.words)
+        stepwise -= reference.log_q(model, tree, own) + reference.log_q_tags(model, tree, own)
+    words = [word for tree in TREES for word in tree.words]
+    vectors = encoder(words, [len(tree.words) for tree in TREES])
+    assert_same_loss(model.loss(TREES, vectors), stepwise, model, encoder)
+
+
+@pytest.mark.parametrize("shape", ["attention", "full"])
+def test_gradients_with_dropout_match_a_finite_difference(shape):
+    model = tiny.generative(tiny.sample_system(), SHAPES[shape]).double().train()
+    set_dropout(model, 0.3)
+    # The case model reads the words' embeddings as constants.
+    model.word_model.case_hidden.weight.data[-tiny.WIDTH :] = 0
+
+    def loss():
+        torch.manual_seed(1)
+        return model.loss(TREES)
+
+    before = loss()
+    found = gradients(before, model)
+    slope = 0
+    for name, parameter in model.named_parameters():
+        direction = torch.randn_like(parameter)
+        parameter.data += 1e-8 * direction
+        slope += (found[name] * direction).sum()
+    assert (loss() - before).item() / 1e-8 == pytest.approx(slope.item(), rel=1e-3)
+
+
+@pytest.mark.skipif(not products.has_bfloat16(), reason="This processor has no bfloat16.")
+@pytest.mark.parametrize("shape", ["attention", "bilstm"])
+def test_bfloat16_gradients_are_close_to_float32(shape, monkeypatch):
+    monkeypatch.setattr(products, "_SMALL", 0)
+    model = tiny.generative(tiny.sample_system(), SHAPES[shape]).train()
+    found = []
+    for reduced in (False, True):
+        torch.manual_seed(1)
+        set_reduced_precision(model, reduced)
+        found.append(torch.cat([g.ravel() for g in gradients(model.loss(TREES), model).values()]))
+    assert 0 < (found[1] - found[0]).norm() < 0.05 * found[0].norm()
+
+
+@pytest.mark.parametrize("known_length", [True, False])
+def test_the_legal_actions_probabilities_sum_to_one(known_length):
+    system = tiny.sample_system()
+    derivations, _ = system.replay(TREES)
+    words = [word for tree in TREES for word in tree.words]
+    if known_length:
+        activations = tiny.discriminative(system).begin(derivations, torch.randn(len(words), 8))
+    else:
+        activations = tiny.generative(system).score(derivations, words).activations
+    at = np.flatnonzero(~system.is_final(derivations, slice(None)))
+    probabilities = activations.next_actions(at).softmax(1)
+    legal = torch.from_numpy(system.legal(derivations, at, known_length=known_length))
+    assert_close((probabilities * legal).sum(1), torch.ones(len(at)))
+    assert (probabilities[legal] > 0).all() and not legal.all()
+
+
+@pytest.mark.parametrize("name", ["attention", "bilstm"])
+@pytest.mark.parametrize("count", [1, 2, 5])
+@torch.no_grad()
+def test_every_child_and_the_label_change_a_composition(name, count):
+    torch.manual_seed(0)
+    composition = COMPOSITIONS[name](2, 16, 16).eval()
+    items = Table(count + 1, 16, torch.zeros(0))
+    items.append(torch.randn(count + 1, 16))
+    summary, nowhere = torch.randn(1, 16), np.array([0])
+
+    def compose(label, children):
+        ragged = Ragged(np.array(children), np.array([count]))
+        phrases = Phrases(np.array([label]), ragged, nowhere, nowhere, summary)
+        return composition.begin(items, count)(phrases).vectors
+
+    children = list(range(count))
+    others = [compose(0, [count if c == changed else c for c in children]) for changed in children]
+    for other in [*others, compose(1, children)]:
+        assert (other - compose(0, children)).abs().max() > 1e-4
+
+
+def test_dropout_keeps_the_mean_and_rests_outside_training():
+    torch.manual_seed(0)
+    dropout, ones = Dropout(), torch.ones(300, 301)
+    set_dropout(dropout, 0.25)
+    dropped = dropout(ones)
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.25, abs=0.01)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+    assert dropout.eval()(ones).equal(ones)

@@ -1,0 +1,131 @@
+"""Greedy search and importance sampling against enumeration and the reference."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import reference
+import tiny
+import torch
+
+from spacy_rnng.search.decoder import Decoder, Sentence
+from spacy_rnng.search.proposal import propose, sentence_keys
+from spacy_rnng.trees.derivations import Derivations
+from spacy_rnng.trees.transitions import TopDown
+
+BOUNDS = {"max_open": 3, "max_unary": 1}
+SYSTEM = TopDown("AB", **BOUNDS)
+WORDS = ("The", "blorf", ".")
+TREES = tiny.all_trees(WORDS, "AB", **BOUNDS)
+SAMPLING = Decoder("sampling", 20, flattening=0.8, proposal_weight=0, seed=0, attention=False)
+GREEDY = replace(SAMPLING, inference="greedy", attention=True)
+
+
+@pytest.fixture(autouse=True)
+def no_gradients():
+    with torch.no_grad():
+        yield
+
+
+def parse(decoder, q, p, *sentences):
+    words = [word for sentence in sentences for word in sentence]
+    vectors = tiny.encoder()(words, list(map(len, sentences)))
+    return decoder.parse(q, p, [Sentence(words, words) for words in sentences], vectors)
+
+
+def enumerate_scores(q, p):
+    vectors = reference.encode(tiny.encoder(), WORDS)
+    log_q = torch.stack([reference.log_q(q, tree, vectors) for tree in TREES])
+    return log_q, torch.stack([reference.log_p(p, tree)[0] for tree in TREES])
+
+
+def draw(q, count, *, seed=0, flattening=1.0):
+    derivations = Derivations([len(WORDS)])
+    activations = q.begin(derivations, tiny.encoder()(WORDS, [len(WORDS)]))
+    keys = sentence_keys([WORDS], seed)
+    groups = propose(activations, np.array([count]), keys, flattening=flattening)
+    phrases = SYSTEM.phrases(derivations, SYSTEM.reduces(derivations, groups.node))
+    numbers = {tree.phrases: number for number, tree in enumerate(TREES)}
+    return derivations, groups, [numbers[found] for found in phrases]
+
+
+@pytest.mark.parametrize("composition", ["attention", "bilstm"])
+def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
+    q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM, tiny.settings(composition))
+    log_q, log_p = enumerate_scores(q, p)
+    assert log_q.exp().sum().item() == pytest.approx(1, abs=1e-4)
+    errors = []
+    for samples in (5, 100_000):
+        decoders = [replace(SAMPLING, samples=samples, seed=seed) for seed in range(5)]
+        scores = np.array([parse(decoder, q, p, WORDS)[0].lm_score for decoder in decoders])
+        errors.append(np.abs(scores - log_p.logsumexp(0).item()).mean())
+    assert errors[1] < 0.005 < errors[0]
+
+
+@pytest.mark.parametrize("weight", [0, 0.5, 1])
+def test_enough_samples_find_the_best_tree(weight):
+    q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
+    log_q, log_p = enumerate_scores(q, p)
+    [found] = parse(replace(SAMPLING, samples=100_000, proposal_weight=weight), q, p, WORDS)
+    assert found.tree.phrases == TREES[((1 - weight) * log_p + weight * log_q).argmax()].phrases
+
+
+def test_a_few_samples_draw_each_tree_as_often_as_the_proposal_says():
+    q = tiny.discriminative(SYSTEM)
+    expected = enumerate_scores(q, tiny.generative(SYSTEM))[0].exp().numpy()
+    counts = np.zeros(len(TREES))
+    for seed in range(400):
+        _, groups, numbers = draw(q, 10, seed=seed)
+        assert groups.samples.sum() == 10 and len(set(numbers)) == len(numbers)
+        counts[numbers] += groups.samples
+    assert (np.abs(counts - 4000 * expected) < 4 * np.sqrt(4000 * expected) + 2).all()
+
+
+@pytest.mark.parametrize("composition", ["attention", "bilstm", "ends"])
+def test_training_and_search_give_a_tree_the_same_score(composition):
+    shape = tiny.settings(composition, buffer=True, history=True)
+    q, p = tiny.discriminative(SYSTEM, shape), tiny.generative(SYSTEM, shape)
+    derivations, groups, numbers = draw(q, 30, flattening=0.5)
+    log_p = derivations.sum_along_paths(p.score(derivations, WORDS).log_probabilities.numpy())
+    vectors = tiny.encoder()(WORDS, [len(WORDS)])
+    assert len(numbers) > 3
+    for node, log_q, number in zip(groups.node, groups.log_q, numbers):
+        tree = TREES[number]
+        tags = reference.log_q_tags(q, tree, list(vectors))
+        assert log_q == pytest.approx(-(q.loss([tree], vectors) + tags).item(), abs=1e-3)
+        assert log_p[node] == pytest.approx(-p.loss([tree]).item(), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_greedy_search_takes_the_likeliest_action_each_time(seed):
+    q = tiny.discriminative(SYSTEM, seed=seed)
+    probabilities = enumerate_scores(q, tiny.generative(SYSTEM))[0].exp().tolist()
+    left = [(SYSTEM.oracle(tree), share, tree) for tree, share in zip(TREES, probabilities)]
+    step = 0
+    while len(left) > 1:
+        mass = np.bincount([actions[step] for actions, _, _ in left], [s for _, s, _ in left])
+        left = [entry for entry in left if entry[0][step] == mass.argmax()]
+        step += 1
+    assert parse(GREEDY, q, None, WORDS)[0].tree.phrases == left[0][2].phrases
+
+
+@pytest.mark.parametrize("decoder", [GREEDY, SAMPLING], ids=["greedy", "sampling"])
+def test_attention_is_the_generative_models_on_the_chosen_tree(decoder):
+    system = TopDown(tiny.counts().labels, max_open=4, max_unary=2)
+    q, p = tiny.discriminative(system), tiny.generative(system)
+    for found in parse(decoder, q, p, *(tree.words for tree in tiny.sample_trees()[:3])):
+        phrases = found.tree.phrases
+        closing = sorted(range(len(phrases)), key=lambda n: (phrases[n].end, -n))
+        for number, weights in zip(closing, reference.log_p(p, found.tree)[1], strict=True):
+            assert found.attention[number] == pytest.approx(weights.tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize("decoder", [GREEDY, SAMPLING], ids=["greedy", "sampling"])
+def test_a_result_does_not_depend_on_the_batch(decoder):
+    system = TopDown(tiny.counts().labels, max_open=4, max_unary=2)
+    q, p = tiny.discriminative(system), tiny.generative(system)
+    sentences = [tree.words for tree in tiny.sample_trees()[:8]]
+    for sentence, together in zip(sentences, parse(decoder, q, p, *sentences)):
+        [alone] = parse(decoder, q, p, sentence)
+        assert alone.tree == together.tree
+        assert alone.lm_score == pytest.approx(together.lm_score, abs=1e-3)
