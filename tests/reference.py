@@ -15,11 +15,11 @@ def affine(layer, x):
 
 def read(lstm, inputs):
     """The top layer's h after each input."""
-    for input_, recurrent in zip(lstm.input, lstm.recurrent):
+    for layer in lstm.layers:
         h = c = torch.zeros(lstm.width, dtype=inputs[0].dtype)
         outputs = []
         for x in inputs:
-            i, f, o, g = (affine(input_, x) + affine(recurrent, h)).chunk(4)
+            i, f, o, g = affine(layer, torch.cat([x, h])).chunk(4)
             c = f.sigmoid() * c + i.sigmoid() * g.tanh()
             h = o.sigmoid() * c.tanh()
             outputs.append(h)

@@ -70,12 +70,12 @@ def test_discriminative_loss_and_gradients_match_the_reference(shape, either_pro
 @pytest.mark.parametrize("shape", ["attention", "full"])
 def test_gradients_with_dropout_match_a_finite_difference(shape):
     model = tiny.generative(tiny.sample_system(), SHAPES[shape]).double().train()
-    set_dropout(model, 0.3)
     # The case model reads the words' embeddings as constants.
     model.word_model.case_hidden.weight.data[-tiny.WIDTH :] = 0
 
     def loss():
         torch.manual_seed(1)
+        set_dropout(model, 0.3)
         return model.loss(TREES)
 
     before = loss()
@@ -129,8 +129,8 @@ def test_every_child_and_the_label_change_a_composition(name, count):
 
     def compose(label, children):
         ragged = Ragged(np.array(children), np.array([count]))
-        phrases = Phrases(np.array([label]), ragged, nowhere, nowhere, summary)
-        return composition.begin(items, count)(phrases).vectors
+        phrases = Phrases(np.array([label]), ragged, nowhere, nowhere)
+        return composition.begin(items, count)(phrases, summary).vectors
 
     children = list(range(count))
     others = [compose(0, [count if c == changed else c for c in children]) for changed in children]

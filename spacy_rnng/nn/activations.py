@@ -34,12 +34,13 @@ class Activations:
         self.known_length = known_length
         settings = controller.settings
         capacity = len(derivations) if len(derivations.steps) > 1 else 3 * len(words)
+        words = words.to(controller.actions.dtype)
         #: Row `i` is node `i`'s.
         self.summaries = Table(capacity, settings.summary_width, words)
         self.stacks = Stacks(controller, derivations, words, capacity) if settings.stack else None
         self._buffer = None
         if buffer is not None:
-            self._buffer = Table(len(buffer), buffer.shape[1], buffer)
+            self._buffer = Table(len(buffer), buffer.shape[1], words)
             self._buffer.append(buffer)
         if settings.history:
             self._history = controller.history.begin(capacity)
@@ -49,26 +50,25 @@ class Activations:
             self.update()
 
     def update(self) -> None:
-        """Compute the nodes that have been added, in as few rounds as the composition allows."""
+        """Compute the nodes that have been added since the last call."""
         steps = self.derivations.steps[self._steps_done :]
         self._steps_done += len(steps)
-        if self.stacks is not None and self.controller.composition.reads_state:
-            for step in steps:
-                self._extend([step])
-        else:
-            self._extend(steps)
-
-    def _extend(self, steps: list[slice]) -> None:
         new = slice(steps[0].start, steps[-1].stop)
         nodes = self.derivations.nodes
         parts = []
-        if self.stacks is not None:
-            parts.append(self.stacks.extend(new, self.summaries, one_step=len(steps) == 1))
         if self._buffer is not None:
             parts.append(self._buffer[nodes.word[new] + nodes.sentence[new]])
         if self.controller.settings.history:
             parts.append(self._read_history(new, steps))
-        self.summaries.append(sum(parts[1:], parts[0]).relu())
+        others = sum(parts[1:], parts[0]) if parts else None
+        if self.stacks is None:
+            assert others is not None
+            self.summaries.append(others.relu())
+            return
+        for done, total in self.stacks.extend(steps, self.summaries):
+            if others is not None:
+                total = total + others[done.start - new.start : done.stop - new.start]
+            self.summaries.append(total.relu())
 
     def _read_history(self, new: slice, steps: list[slice]) -> Tensor:
         nodes, controller = self.derivations.nodes, self.controller

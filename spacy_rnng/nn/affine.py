@@ -20,21 +20,27 @@ class Affine(nn.Module):
         bound = inputs**-0.5
         self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
-        #: Whether training multiplies in bfloat16.
+        #: Whether training computes in bfloat16.
         self.reduced = False
         self._kept: tuple[tuple[int, int], Reused] | None = None
 
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type of a pass's activations."""
+        return torch.bfloat16 if self.reduced and self.training else self.weight.dtype
+
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.begin()(inputs)
+        """One use, with a result in full precision."""
+        return self.begin()(inputs.to(self.dtype)).to(self.weight.dtype)
 
     def begin(self) -> Reused:
         """The layer for one pass. Outside training, its packed weights serve later ones too."""
         weight = self.weight
         if self.training or torch.is_grad_enabled():
-            return Reused(weight, self.bias, reduced=self.reduced and self.training)
+            return Reused(weight, self.bias, self.dtype)
         stamp = (weight.data_ptr(), weight._version)
         if self._kept is None or self._kept[0] != stamp:
-            self._kept = stamp, Reused(weight, self.bias, reduced=False)
+            self._kept = stamp, Reused(weight, self.bias, self.dtype)
         return self._kept[1]
 
     def train(self, mode: bool = True) -> Self:
@@ -44,7 +50,7 @@ class Affine(nn.Module):
 
 
 def set_reduced_precision(network: nn.Module, reduced: bool) -> None:
-    """Choose bfloat16 or float32 products for training. Searches always use float32."""
+    """Choose bfloat16 or float32 activations for training. Searches always use float32."""
     for module in network.modules():
         if isinstance(module, Affine):
             module.reduced = reduced
@@ -56,8 +62,10 @@ class Reused:
     `token` is an empty tensor that every use depends on, so that autograd reaches it last.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, *, reduced: bool) -> None:
-        self.matrix = Matrix(weight, bias, reduced=reduced)
+    def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
+        self.matrix = Matrix(
+            weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype)
+        )
         self.uses = Uses(self.matrix)
         self.token: Tensor | None = None
         if torch.is_grad_enabled():
@@ -83,7 +91,7 @@ class Uses:
 
     @cached_property
     def transposed(self) -> Matrix:
-        return Matrix(self.matrix.weight.t(), reduced=self.matrix.reduced)
+        return Matrix(self.matrix.weight.t())
 
 
 class _Use(Function):
@@ -106,8 +114,5 @@ class _Collect(Function):
 
     @staticmethod
     def backward(ctx: Any, d_token: Tensor) -> Any:
-        uses = ctx.uses
-        d_weight = outer_sum(uses.inputs, uses.d_outputs, reduced=uses.matrix.reduced)
-        if uses.matrix.bias is None:
-            return d_weight, None, None
-        return d_weight, torch.stack([piece.sum(0) for piece in uses.d_outputs]).sum(0), None
+        d_weight, d_bias = outer_sum(ctx.uses.inputs, ctx.uses.d_outputs)
+        return d_weight, None if ctx.uses.matrix.bias is None else d_bias, None

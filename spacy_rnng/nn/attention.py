@@ -40,13 +40,14 @@ class GatedAttention(Composition):
 
     def begin(self, items: Table, capacity: int) -> Composer:
         query, gate, output = self.query.begin(), self.gate.begin(), self.output.begin()
+        labels = self.label.weight.to(items.values.dtype)
 
-        def compose(phrases: Phrases) -> Composed:
-            assert phrases.summary is not None
+        def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
+            assert summary is not None
             children = items[phrases.children.values]  # (children, width)
             owners = as_index(phrases.children.owners, children)
-            o, t = self.label.weight.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
-            queries = query(torch.cat([phrases.summary, o], 1)).index_select(0, owners)
+            o, t = labels.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
+            queries = query(torch.cat([summary, o], 1)).index_select(0, owners)
             a = _softmax_by_phrase((children * queries).sum(1) * self.scale, phrases.children)
             m = t.new_zeros(t.shape).index_add_(0, owners, children * a[:, None])
             g = gate(torch.cat([t, m], 1)).sigmoid()

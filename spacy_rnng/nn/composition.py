@@ -18,14 +18,12 @@ from .table import Table, as_index
 
 
 class Phrases(NamedTuple):
-    """Phrases to compose together. All but `labels` and `summary` are rows of the item table."""
+    """Phrases to compose together. All but `labels` are rows of the item table."""
 
     labels: Ints
     children: Ragged
     first_words: Ints
     last_words: Ints
-    #: The u that predicted each REDUCE, for a composition that `reads_state`.
-    summary: Tensor | None
 
 
 class Composed(NamedTuple):
@@ -34,7 +32,8 @@ class Composed(NamedTuple):
     attention: Tensor | None = None
 
 
-Composer = Callable[[Phrases], Composed]
+#: A composition that `reads_state` also gets the u that predicted each REDUCE.
+Composer = Callable[[Phrases, Tensor | None], Composed]
 
 
 class Composition(nn.Module, ABC):
@@ -67,10 +66,10 @@ class BiLSTMComposition(Composition):
         # Every phrase continues from the state that has read its label.
         first_label = readers[0].size
         for reader in readers:
-            reader.push(labels, np.full(len(labels), EMPTY), [slice(None)])
+            reader.push(labels, np.full(len(labels), EMPTY), [slice(0, len(labels))])
         output = self.output.begin()
 
-        def compose(phrases: Phrases) -> Composed:
+        def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
             finals = []
             for reader, backwards in zip(readers, (False, True)):
                 chains = Chains.of(phrases.children.lengths, backwards=backwards)
@@ -97,10 +96,12 @@ class EndsComposition(Composition):
         self.output = Affine(2 * width, width, bias=False)
 
     def begin(self, items: Table, capacity: int) -> Composer:
-        def compose(phrases: Phrases) -> Composed:
-            rows = np.column_stack([phrases.first_words, phrases.last_words])
+        output, labels = self.output.begin(), self.label.weight.to(items.values.dtype)
+
+        def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
+            rows = np.array([phrases.first_words, phrases.last_words]).T
             ends = items[rows.ravel()].view(len(rows), -1)
-            label = self.label.weight.index_select(0, as_index(phrases.labels, ends))
-            return Composed((self.output(ends) + label).relu())
+            label = labels.index_select(0, as_index(phrases.labels, ends))
+            return Composed((output(ends) + label).relu())
 
         return compose

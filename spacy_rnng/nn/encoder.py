@@ -54,7 +54,7 @@ class Encoder(nn.Module):
         for rightwards, leftwards in zip(self.rightwards, self.leftwards):
             vectors = self.dropout(vectors)
             vectors = torch.cat([rightwards(vectors, forwards), leftwards(vectors, backwards)], 1)
-        return vectors
+        return vectors.to(self.words.dtype)
 
     def embed(self, words: Sequence[str]) -> Tensor:
         lowered, hashes = zip(*map(_features, words))

@@ -23,67 +23,65 @@ def has_bfloat16() -> bool:
 
 
 class Matrix:
-    """y = xW + b for a fixed W of shape (inputs, outputs), outside autograd.
+    """y = xW + b for a fixed W of shape (inputs, outputs), outside autograd."""
 
-    With `reduced`, a CPU rounds the factors to bfloat16. The result is float32 either way.
-    """
-
-    def __init__(self, weight: Tensor, bias: Tensor | None = None, *, reduced: bool) -> None:
-        self.weight = weight.detach()
-        self.bias = None if bias is None else bias.detach()
-        self.reduced = reduced
-        self._dtype = torch.bfloat16 if reduced else torch.float32
-        self._plain_rows = _SMALL // weight.numel() if _suits_onednn(weight) else torch.inf
-        self._packed: tuple[Tensor, Tensor | None] | None = None
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self.weight = weight
+        self.bias = bias
+        self._plain_rows = torch.inf
+        if _suits_onednn(weight):
+            self._plain_rows = _SMALL // weight.numel() if weight.dtype == torch.float32 else 0
+        self._packed: Tensor | None = None
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        if inputs.shape[0] > self._plain_rows:
-            return self._multiply(inputs).float()
+        rows = inputs.shape[0]
+        if rows <= self._plain_rows:
+            return self._plain(inputs)
+        if extra := _rounded(rows) - rows:
+            return self._multiply(torch.constant_pad_nd(inputs, (0, 0, 0, extra)))[:rows]
+        return self._multiply(inputs)
+
+    def of_rows(self, inputs: Tensor, start: int, stop: int) -> Tensor:
+        """The product of some rows of an array from `with_slack`. This needs no padded copy."""
+        if stop - start <= self._plain_rows:
+            return self._plain(inputs[start:stop])
+        return self._multiply(inputs[start : start + _rounded(stop - start)])[: stop - start]
+
+    def _plain(self, inputs: Tensor) -> Tensor:
         if self.bias is None:
             return torch.mm(inputs, self.weight)
         return torch.addmm(self.bias, inputs, self.weight)
 
-    def add_to(self, sums: Tensor, inputs: Tensor) -> Tensor:
-        """sums += xW, for a matrix without a bias."""
-        if inputs.shape[0] > self._plain_rows:
-            return sums.add_(self._multiply(inputs))
-        return sums.addmm_(inputs, self.weight)
-
     def _multiply(self, inputs: Tensor) -> Tensor:
         if self._packed is None:
-            weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(self._dtype).t(), 64)
-            self._packed = weight, None if self.bias is None else self.bias.to(self._dtype)
-        return _linear(_padded([inputs], self._dtype), *self._packed)[: inputs.shape[0]]
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight.t(), 64)
+        return _linear(inputs, self._packed, self.bias)
 
 
-def outer_sum(lefts: list[Tensor], rights: list[Tensor], *, reduced: bool) -> Tensor:
-    """Σ leftᵀ right over pairs of matrices with equally many rows: a weight's gradient."""
-    if not _suits_onednn(lefts[0]):
-        return torch.cat(lefts).t() @ torch.cat(rights)
-    if reduced:
-        return (_padded(lefts, torch.bfloat16).t() @ _padded(rights, torch.bfloat16)).float()
-    return _linear(_padded(lefts, torch.float32).t(), _padded(rights, torch.float32).t(), None)
+def with_slack(rows: int, width: int, like: Tensor) -> Tensor:
+    """An empty array with spare rows. A product reads them, and its results for them are cut."""
+    return like.new_empty(rows + rows // 4 + 3, width)
+
+
+def outer_sum(lefts: list[Tensor], rights: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """Σ leftᵀ right, and the sum of the rights' rows: the gradients of a weight and a bias."""
+    rows = sum(piece.shape[0] for piece in lefts)
+    extra = _rounded(rows) - rows if _suits_onednn(lefts[0]) else 0
+    left, right = (torch.cat([*x, x[0].new_zeros(extra, x[0].shape[1])]) for x in (lefts, rights))
+    if _suits_onednn(left) and left.dtype == torch.float32:
+        return _linear(left.t(), right.t(), None), right.sum(0)
+    return left.t() @ right, right.sum(0)
 
 
 def _suits_onednn(tensor: Tensor) -> bool:
-    return _HAS_ONEDNN and tensor.is_cpu and tensor.dtype == torch.float32
+    return _HAS_ONEDNN and tensor.is_cpu and tensor.dtype != torch.float64
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return torch.ops.mkldnn._linear_pointwise.default(inputs, weight, bias, "none", [], "")
 
 
-def _padded(pieces: list[Tensor], dtype: torch.dtype) -> Tensor:
-    """The pieces' rows, then rows of zeros up to 4, 8, 12, 16, 20, 24, 28, 32, 40, 48, ..."""
-    rows = sum(piece.shape[0] for piece in pieces)
+def _rounded(rows: int) -> int:
+    """Up to the next of 4, 8, 12, 16, 20, 24, 28, 32, 40, 48, ..."""
     step = 1 << max(2, rows.bit_length() - 3)
-    size = -(-rows // step) * step
-    if size == rows and len(pieces) == 1:
-        return pieces[0].to(dtype)
-    padded = torch.empty(size, pieces[0].shape[1], dtype=dtype)
-    start = 0
-    for piece in pieces:
-        padded[start : start + piece.shape[0]] = piece
-        start += piece.shape[0]
-    padded[rows:].zero_()
-    return padded
+    return -(-rows // step) * step

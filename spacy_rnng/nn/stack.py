@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -20,9 +23,10 @@ class Stacks:
     def __init__(
         self, controller: Controller, derivations: Derivations, words: Tensor, capacity: int
     ) -> None:
-        self.controller = controller
         self.derivations = derivations
-        opened = controller.opened.weight
+        self._system, self._composition = controller.system, controller.composition
+        self._dropout = controller.dropout.forward
+        opened = controller.opened.weight.to(words.dtype)
         self.items = Table(len(opened) + len(words) + capacity // 2, words.shape[1], words)
         self.items.append(torch.cat([opened, words]))
         self._first_word = len(opened)
@@ -32,67 +36,97 @@ class Stacks:
         # For each node, its row in `items` and its row in the LSTM's states.
         self._item_rows = np.zeros(capacity, dtype=np.int64)
         self._state_rows = np.zeros(capacity, dtype=np.int64)
-        self._attention: list[tuple[Ints, Ints, Tensor]] = []
+        # Every REDUCE so far, its number of children, and their attention if there is any.
+        self._reduced: list[tuple[Ints, Ints]] = []
+        self._attention: list[Tensor] = []
 
-    def extend(self, new: slice, summaries: Table, *, one_step: bool) -> Tensor:
-        """Compute the nodes `new` and return the stack's part of their summaries."""
+    def extend(self, steps: Sequence[slice], summaries: Table) -> Iterator[tuple[slice, Tensor]]:
+        """Compute these steps' nodes in as few rounds as the composition allows.
+
+        Yields each round's nodes with the stack's part of their summaries, which the caller
+        must add to `summaries` before the next round.
+        """
+        new = slice(steps[0].start, steps[-1].stop)
+        reduces = self._place_items(new)
+        if len(steps) == 1 or self._composition.reads_state:
+            return self._by_step(new, steps, reduces, summaries)
+        return self._by_level(new, reduces)
+
+    def _by_step(
+        self, new: slice, steps: Sequence[slice], reduces: Ints, summaries: Table
+    ) -> Iterator[tuple[slice, Tensor]]:
+        cuts = pairwise([0, *reduces.searchsorted([step.stop for step in steps]).tolist()])
+        groups = [slice(*cut) for cut in cuts]
+        phrases = self._phrases(reduces, [group for group in groups if group.start < group.stop])
+        parents = self._place_states(np.arange(new.start, new.stop))
+        for step, group in zip(steps, groups):
+            if group.start < group.stop:
+                summary = None
+                if self._composition.reads_state:
+                    summary = summaries[self.derivations.nodes.previous[reduces[group]]]
+                self._reduce(next(phrases), summary)
+            own = parents[step.start - new.start : step.stop - new.start]
+            yield step, self._push(step, own, [slice(0, len(own))])
+
+    def _by_level(self, new: slice, reduces: Ints) -> Iterator[tuple[slice, Tensor]]:
+        """Phrases by height, the lowest first, and then states by depth."""
+        if len(reduces):
+            heights = self._system.closed(self.derivations, reduces).height
+            levels = Levels.by(heights * self._composition.reads_children)
+            for phrases in self._phrases(reduces[levels.order], levels.slices):
+                self._reduce(phrases, None)
+        levels = Levels.by(self.derivations.nodes.depth[new])
+        order = new.start + levels.order
+        outputs = self._push(order, self._place_states(order), levels.slices)
+        yield new, outputs.index_select(0, as_index(levels.rank, outputs))
+
+    def _place_items(self, new: slice) -> Ints:
+        """Find the items of SHIFT and NT nodes, and return the REDUCE nodes."""
         if new.stop > len(self._item_rows):
             self._item_rows = np.pad(self._item_rows, (0, new.stop))
             self._state_rows = np.pad(self._state_rows, (0, new.stop))
         nodes = self.derivations.nodes
         actions = nodes.action[new]
         label = np.where(actions == START, self._first_word - 1, actions - NT)
-        word = self._first_word + nodes.word[new] - 1
+        word = nodes.word[new] + (self._first_word - 1)
         self._item_rows[new] = np.where(actions == SHIFT, word, label)
-        reduces = new.start + np.flatnonzero(actions == REDUCE)
-        if len(reduces):
-            for wave in self._waves(reduces, one_step):
-                self._reduce(wave, summaries)
-        if one_step:
-            return self._push(np.arange(new.start, new.stop), [slice(None)])
-        levels = Levels.by(nodes.depth[new])
-        outputs = self._push(new.start + levels.order, levels.slices)
-        return outputs.index_select(0, as_index(levels.rank, outputs))
+        return new.start + (actions == REDUCE).nonzero()[0]
 
-    def _waves(self, reduces: Ints, one_step: bool) -> list[Ints]:
-        """Groups of phrases that can be composed at once, the lowest first."""
-        if one_step or not self.controller.composition.reads_children:
-            return [reduces]
-        levels = Levels.by(self.controller.system.closed(self.derivations, reduces).height)
-        return [reduces[levels.order[level]] for level in levels.slices]
+    def _place_states(self, order: Ints) -> Ints:
+        """Give rows to nodes that will be pushed in this order, and return their parents' rows."""
+        nodes, first = self.derivations.nodes, self._states.size
+        self._state_rows[order] = np.arange(first, first + len(order))
+        return np.where(nodes.depth[order], self._state_rows[nodes.below[order]], EMPTY)
 
-    def _reduce(self, reduces: Ints, summaries: Table) -> None:
-        system, composition = self.controller.system, self.controller.composition
-        closed = system.closed(self.derivations, reduces)
-        children = Ragged(reduces[:0], reduces[:0])
-        if composition.reads_children:
-            children = system.children(self.derivations, reduces)
-        previous = self.derivations.nodes.previous[reduces]
-        vectors, attention = self._compose(
-            Phrases(
-                labels=closed.label,
-                children=Ragged(self._item_rows[children.values], children.lengths),
-                first_words=self._first_word + closed.start,
-                last_words=self._first_word + closed.end - 1,
-                summary=summaries[previous] if composition.reads_state else None,
-            )
-        )
-        self._item_rows[reduces] = self.items.append(vectors)
+    def _phrases(self, reduces: Ints, groups: Sequence[slice]) -> Iterator[Phrases]:
+        """What each group of REDUCE nodes composes. They must be composed in this order."""
+        self._item_rows[reduces] = np.arange(self.items.size, self.items.size + len(reduces))
+        closed = self._system.closed(self.derivations, reduces)
+        first_words, last_words = self._first_word + closed.start, self._first_word - 1 + closed.end
+        rows, lengths = reduces[:0], np.zeros_like(reduces)
+        if self._composition.reads_children:
+            nodes, lengths = self._system.children(self.derivations, reduces)
+            rows = self._item_rows[nodes]
+            self._reduced.append((reduces, lengths))
+        bounds = [0, *lengths.cumsum().tolist()]
+        for group in groups:
+            children = Ragged(rows[bounds[group.start] : bounds[group.stop]], lengths[group])
+            yield Phrases(closed.label[group], children, first_words[group], last_words[group])
+
+    def _reduce(self, phrases: Phrases, summary: Tensor | None) -> None:
+        vectors, attention = self._compose(phrases, summary)
+        self.items.append(vectors)
         if attention is not None:
-            self._attention.append((reduces, children.lengths, attention))
+            self._attention.append(attention)
 
-    def _push(self, order: Ints, levels: list[slice]) -> Tensor:
-        nodes, dropout = self.derivations.nodes, self.controller.dropout
-        self._state_rows[order] = self._states.size + np.arange(len(order))
-        parents = np.where(nodes.depth[order] == 0, EMPTY, self._state_rows[nodes.below[order]])
-        tops = self._states.push(dropout(self.items[self._item_rows[order]]), parents, levels)
-        return self._output(dropout(tops))
+    def _push(self, nodes: Ints | slice, parents: Ints, levels: list[slice]) -> Tensor:
+        items = self._dropout(self.items[self._item_rows[nodes]])
+        return self._output(self._dropout(self._states.push(items, parents, levels)))
 
     def attention(self, reduces: Ints) -> list[list[float]]:
         """The weights that each of these REDUCE nodes gave to its children."""
-        all_reduces, all_lengths, all_weights = zip(*self._attention)
-        weights = torch.cat(all_weights).cpu().numpy()
-        lengths = np.concatenate(all_lengths)
-        places = np.searchsorted(np.concatenate(all_reduces), reduces)
+        all_reduces, lengths = map(np.concatenate, zip(*self._reduced))
+        weights = torch.cat(self._attention).cpu().numpy()
+        places = np.searchsorted(all_reduces, reduces)
         ends = np.cumsum(lengths)[places]
         return [weights[end - n : end].tolist() for end, n in zip(ends, lengths[places])]

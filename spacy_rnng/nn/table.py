@@ -16,7 +16,8 @@ from torch.autograd import Function
 
 def as_index(array: np.ndarray, like: Tensor) -> Tensor:
     """An array of bookkeeping as a tensor on the device of `like`."""
-    return torch.from_numpy(array).to(like.device, non_blocking=True)
+    tensor = torch.from_numpy(array)
+    return tensor if like.is_cpu else tensor.to(like.device, non_blocking=True)
 
 
 class Gradient:
@@ -44,7 +45,7 @@ class Table:
     def reserve(self, count: int) -> slice:
         """Add `count` rows for the caller to fill."""
         rows = slice(self.size, self.size + count)
-        if rows.stop > len(self.values):
+        if rows.stop > self.values.shape[0]:
             grown = self.values.new_empty(2 * rows.stop, self.values.shape[1])
             grown[: self.size] = self.values[: self.size]
             self.values = grown
@@ -52,13 +53,12 @@ class Table:
         self.gradient.shape = (self.size, self.values.shape[1])
         return rows
 
-    def append(self, vectors: Tensor) -> np.ndarray:
-        """Store `vectors` and return their rows."""
-        rows = self.reserve(len(vectors))
-        self.values[rows] = vectors.detach()
+    def append(self, vectors: Tensor) -> None:
+        rows = self.reserve(vectors.shape[0])
         if vectors.requires_grad:
             self.token = _Append.apply(vectors, self.token, self.gradient, rows)
-        return np.arange(rows.start, rows.stop)
+            vectors = vectors.detach()
+        self.values[rows] = vectors
 
     def __getitem__(self, rows: np.ndarray) -> Tensor:
         index = as_index(rows, self.values)

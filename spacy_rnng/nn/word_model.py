@@ -76,8 +76,8 @@ class WordModel(nn.Module):
         first = Reused(
             torch.cat([weights[0], self.bands]).t(),
             torch.cat([biases[0], self.band_bias]),
-            reduced=self.output.reduced and self.training,
-        )(queries)
+            self.output.dtype,
+        )(queries.to(self.output.dtype)).to(queries.dtype)
         scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
         rare = np.flatnonzero(bands)
         if not len(rare):

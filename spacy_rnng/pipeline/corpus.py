@@ -79,17 +79,19 @@ class TreeCorpus:
     def __init__(self, path: str | Path) -> None:
         # As JSON, the records take a fraction of the memory that trees would.
         self._sentences: list[tuple[str, str]] = []
-        lengths = []
+        lengths, phrases = [], []
         for file in _find_files(Path(path)):
             for _, text, record in _read_file(file):
                 if not record.get("is_fallback"):
                     record.pop("attention", None)
                     self._sentences.append((text, json.dumps(record, separators=(",", ":"))))
                     lengths.append(len(record["tags"]))
+                    phrases.append(len(record["labels"]))
         if not lengths:
             raise InputError(f"{path}: it holds only fallback trees.")
-        #: The number of words in each tree.
+        #: The number of words in each tree, and of actions that build it.
         self.lengths = numpy.array(lengths, dtype=numpy.int64)
+        self.action_counts = self.lengths + 2 * numpy.array(phrases)
 
     def __len__(self) -> int:
         return len(self._sentences)

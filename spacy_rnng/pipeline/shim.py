@@ -41,7 +41,7 @@ class NetworkShim(Shim):
         self.build = build
         self.settings = dict(settings)
         self.inventory: Json = {}
-        #: Whether training multiplies in bfloat16.
+        #: Whether training computes in bfloat16.
         self.reduced_precision = False
         ops = get_current_ops()
         self.device = _device(ops.device_type, ops.device_id)
@@ -61,7 +61,7 @@ class NetworkShim(Shim):
     @contextmanager
     def training(self, dropout: float) -> Iterator[Any]:
         set_dropout(self._model, dropout)
-        set_reduced_precision(self._model, self.reduced_precision)
+        set_reduced_precision(self._model, self.reduced_precision and self.device.type == "cpu")
         try:
             with torch.enable_grad():
                 yield self._model.train()

@@ -10,18 +10,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import cast
 
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, minibatch, registry
 from thinc.api import Config
 
 from ..errors import InputError
+from ..pipeline.architectures import shims
+from ..pipeline.component import RNNGParser
 from ..pipeline.corpus import make_example, open_corpus
 from ..trees.derivations import Ints
 from ..trees.variation import vary
 from ..trees.words import normalise
-from . import checkpoint, parts
+from . import checkpoint, memory, parts
 from .checkpoint import Progress, Weights
 from .schedule import Schedule
 
@@ -80,7 +82,7 @@ class Run:
     def start(self, *, gpu_id: int = -1) -> None:
         """Build the pipeline and the optimizer, new or as the checkpoint has them."""
         self.nlp = init_nlp(self.config, use_gpu=gpu_id)
-        self.parser: Any = self.nlp.get_pipe(self.name)
+        self.parser = cast(RNNGParser, self.nlp.get_pipe(self.name))
         self.parser.decoder = replace(self.parser.decoder, inference="greedy", attention=False)
         training = self.nlp.config.interpolate()["training"]
         self.optimizer = registry.resolve({"optimizer": training["optimizer"]})["optimizer"]
@@ -90,17 +92,23 @@ class Run:
         }
         if self.is_resumed:
             self.best = checkpoint.restore(self.checkpoint_path, self.nlp, self.optimizer)
+        memory.settle()
+
+    def batches(self) -> list[Ints]:
+        """The numbers of the trees in each batch of the current epoch."""
+        lengths, actions = self.train.lengths, self.train.action_counts
+        return self.schedule.batches(lengths, actions, seed=self.seed, epoch=self.progress.epoch)
 
     def epoch(self, *, checkpoint_seconds: float) -> Iterator[int]:
         """Finish the current epoch and evaluate. Yields the words of each batch as it goes."""
         progress = self.progress
-        batches = self.schedule.batches(self.train.lengths, seed=self.seed, epoch=progress.epoch)
+        batches = self.batches()
         saved_at = time.monotonic()
         for batch in batches[progress.batch :]:
             started_at = time.monotonic()
             epochs = progress.epoch + (progress.batch + 0.5) / len(batches)
             self.optimizer.learn_rate = self.schedule.rate(epochs / self.schedule.epochs)
-            progress.loss += self._update(batch)
+            progress.loss += self.update(batch)
             words = int(self.train.lengths[batch].sum())
             progress.batch += 1
             progress.words += words
@@ -112,7 +120,8 @@ class Run:
         self._end_epoch()
         self._save()
 
-    def _update(self, batch: Ints) -> float:
+    def update(self, batch: Ints) -> float:
+        """One step on these trees. Returns their loss."""
         # With a seed for each step, no random state has to be saved.
         random = Random(f"{self.seed} {self.progress.epoch} {self.progress.batch}")
         fix_random_seed(random.getrandbits(32))
@@ -121,9 +130,8 @@ class Run:
         trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
         examples = [make_example(self.nlp.vocab, tree) for tree in trees]
         drop = self.schedule.dropout
-        return self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)[
-            self.name
-        ]
+        losses = self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)
+        return losses[self.name]
 
     def _end_epoch(self) -> None:
         progress = self.progress
@@ -144,8 +152,9 @@ class Run:
     def _joint_loss(self) -> dict[str, float]:
         """−log p(words, tree) for each word of the dev trees that the model can build."""
         layer = self.parser.model.get_ref("generative")
-        trees = filter(layer.shims[0].network.controller.system.can_build, self.dev)
-        trees = [replace(tree, words=tuple(map(normalise, tree.words))) for tree in trees]
+        system = shims(self.parser.model)["generative"].network.controller.system
+        buildable = filter(system.can_build, self.dev)
+        trees = [replace(tree, words=tuple(map(normalise, tree.words))) for tree in buildable]
         trees.sort(key=lambda tree: len(tree.words))
         loss = sum(layer.predict(batch) for batch in minibatch(trees, 128))
         return {"dev loss": loss / sum(len(tree.words) for tree in trees) if trees else math.inf}

@@ -46,11 +46,11 @@ class Schedule:
             raise InputError("Variation would distort the generative model's probabilities.")
         return schedule
 
-    def batches(self, lengths: Ints, *, seed: int, epoch: int) -> list[Ints]:
-        """The trees' numbers in shuffled batches of similar length."""
+    def batches(self, lengths: Ints, actions: Ints, *, seed: int, epoch: int) -> list[Ints]:
+        """The trees' numbers in shuffled batches, each of trees with a similar number of actions."""
         random = np.random.default_rng([seed, epoch])
         # The noise mixes neighbouring lengths, or a batch would teach when sentences end.
-        order = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
+        order = np.argsort(actions * random.uniform(0.87, 1.13, len(lengths)))
         words = np.cumsum(lengths[order])
         count = max(int(words[-1]) // self.batch_words, MIN_BATCHES)
         cuts = np.searchsorted(words, np.arange(1, count) * (words[-1] / count))

@@ -1,0 +1,20 @@
+"""Process-wide memory settings that speed up training. Parsing never applies them."""
+
+import ctypes
+import gc
+import platform
+
+# glibc's names for the parameters of `mallopt`.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def settle() -> None:
+    """Call once the corpus and the model are loaded."""
+    # The garbage collector need not walk the corpus again.
+    gc.collect()
+    gc.freeze()
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed arrays for the next batch. Getting fresh pages takes up to a third of a step.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
