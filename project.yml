@@ -15,7 +15,7 @@ vars:
   encoding: utf-8
   lang: en
   config: configs/default.cfg
-  # Changes to the config, such as "--schedule.generative.epochs 4".
+  # Changes to the config, such as "schedule.generative.epochs=4 system.seed=1".
   overrides: ""
   # What to do with a finished or half-trained model from other data or settings: keep or replace.
   existing: keep

@@ -39,7 +39,8 @@ def main(
 ) -> None:
     if not re.fullmatch(r"\w[\w.-]*", treebank):
         raise InputError(
-            f"vars.treebank is a name, not a path. Use --vars.treebank mine --vars.source {treebank}"
+            "vars.treebank is a name, not a path. "
+            f"Use --vars.treebank mine --vars.source {treebank}"
         )
     if not source and treebank not in ("sample", "masc"):
         raise InputError(f"Name the files of the treebank {treebank!r} with --vars.source PATH.")

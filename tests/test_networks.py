@@ -67,6 +67,18 @@ def test_discriminative_loss_and_gradients_match_the_reference(shape, either_pro
     assert_same_loss(model.loss(TREES, vectors), stepwise, model, encoder)
 
 
+@pytest.mark.parametrize("count", [1, 2, 12])
+@torch.no_grad()
+def test_the_encoder_matches_the_reference_however_many_sentences_it_reads(count, either_product):
+    encoder, sentences = tiny.encoder(), [tree.words for tree in tiny.sample_trees()[:count]]
+    for _ in range(2):
+        found = encoder([word for words in sentences for word in words], list(map(len, sentences)))
+        expected = [vector for words in sentences for vector in reference.encode(encoder, words)]
+        assert_close(found, torch.stack(expected))
+        # No copy of the old weights may be used after a change.
+        encoder.leftwards[0].layers[0].weight.neg_()
+
+
 @pytest.mark.parametrize("shape", ["attention", "full"])
 def test_gradients_with_dropout_match_a_finite_difference(shape):
     model = tiny.generative(tiny.sample_system(), SHAPES[shape]).double().train()
@@ -99,6 +111,18 @@ def test_bfloat16_gradients_are_close_to_float32(shape, monkeypatch):
         set_reduced_precision(model, reduced)
         found.append(torch.cat([g.ravel() for g in gradients(model.loss(TREES), model).values()]))
     assert 0 < (found[1] - found[0]).norm() < 0.05 * found[0].norm()
+
+
+@pytest.mark.parametrize("shape", ["full", "full attention", "ends"])
+def test_training_keeps_to_the_device_of_the_weights(shape):
+    """The meta device has no values, so it also fails on any copy back to the host."""
+    system, trees = tiny.sample_system(), TREES[:2]
+    q, p = tiny.discriminative(system, SHAPES[shape]), tiny.generative(system, SHAPES[shape])
+    models = torch.nn.ModuleList([encoder := tiny.encoder(), q, p]).to("meta").train()
+    set_dropout(models, 0.2)
+    words = [word for tree in trees for word in tree.words]
+    (q.loss(trees, encoder(words, [len(tree.words) for tree in trees])) + p.loss(trees)).backward()
+    assert all(parameter.grad.is_meta for parameter in models.parameters())
 
 
 @pytest.mark.parametrize("known_length", [True, False])

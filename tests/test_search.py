@@ -9,6 +9,7 @@ import tiny
 import torch
 
 from spacy_rnng.search.decoder import Decoder, Sentence
+from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.proposal import propose, sentence_keys
 from spacy_rnng.trees.derivations import Derivations
 from spacy_rnng.trees.transitions import TopDown
@@ -62,6 +63,18 @@ def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
     assert errors[1] < 0.005 < errors[0]
 
 
+def test_the_estimate_from_three_samples_is_unbiased():
+    q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
+    exact, repeats = enumerate_scores(q, p)[1].logsumexp(0).item(), 5000
+    derivations = Derivations([len(WORDS)] * repeats)
+    vectors = tiny.encoder()(WORDS, [len(WORDS)]).repeat(repeats, 1)
+    keys = np.concatenate([sentence_keys([WORDS], seed) for seed in range(repeats)])
+    trees = propose(q.begin(derivations, vectors), np.full(repeats, 3), keys, flattening=0.5)
+    scores = p.score(derivations, WORDS * repeats).log_probabilities.double().numpy()
+    ratios = np.exp(rescore(derivations, trees, scores, proposal_weight=0).lm_scores - exact)
+    assert abs(ratios.mean() - 1) < 3 * ratios.std() / repeats**0.5 < 0.1
+
+
 @pytest.mark.parametrize("weight", [0, 0.5, 1])
 def test_enough_samples_find_the_best_tree(weight):
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
@@ -74,11 +87,12 @@ def test_a_few_samples_draw_each_tree_as_often_as_the_proposal_says():
     q = tiny.discriminative(SYSTEM)
     expected = enumerate_scores(q, tiny.generative(SYSTEM))[0].exp().numpy()
     counts = np.zeros(len(TREES))
-    for seed in range(400):
+    for seed in range(200):
         _, groups, numbers = draw(q, 10, seed=seed)
         assert groups.samples.sum() == 10 and len(set(numbers)) == len(numbers)
+        assert (np.abs(groups.samples - 10 * expected[numbers]) < 1.001).all()
         counts[numbers] += groups.samples
-    assert (np.abs(counts - 4000 * expected) < 4 * np.sqrt(4000 * expected) + 2).all()
+    assert (np.abs(counts - 2000 * expected) < 4 * np.sqrt(2000 * expected) + 2).all()
 
 
 @pytest.mark.parametrize("composition", ["attention", "bilstm", "ends"])

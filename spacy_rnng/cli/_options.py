@@ -6,7 +6,6 @@ from typing import Any
 
 import spacy
 import typer
-from spacy.cli._util import setup_gpu
 from spacy.language import Language
 
 from ..errors import InputError
@@ -28,7 +27,7 @@ ENCODING = typer.Option("utf-8", help="The input's encoding.")
 
 def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
     """The pipeline, with those of the search `settings` that are not `None`."""
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     if model is None:
         nlp = spacy.blank("en")
         nlp.add_pipe("rnng_parser")
@@ -41,6 +40,14 @@ def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Langu
     given = {name: value for name, value in settings.items() if value is not None}
     parser.decoder = replace(parser.decoder, **given)
     return nlp
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"Cannot use GPU {gpu_id}: {error}") from None
 
 
 def find_parser(nlp: Language) -> tuple[str, Any]:

@@ -45,6 +45,8 @@ class Activations:
         if settings.history:
             self._history = controller.history.begin(capacity)
             self._from_history = controller.from_history.begin()
+        self._actions, self._dropout = controller.actions.begin(), controller.dropout.forward
+        self._full_precision = controller.actions.weight.dtype
         self._steps_done = 0
         if len(derivations.steps) > 1:
             self.update()
@@ -77,12 +79,12 @@ class Activations:
         # States are pushed in the order of the nodes, after the empty one.
         parents = np.where(actions == START, EMPTY, EMPTY + 1 + nodes.previous[new])
         levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]
-        return self._from_history(controller.dropout(self._history.push(taken, parents, levels)))
+        return self._from_history(self._dropout(self._history.push(taken, parents, levels)))
 
     def next_actions(self, at: Ints) -> Tensor:
         """The actions' logits at the nodes `at`: (nodes, actions), −∞ where illegal."""
         controller = self.controller
-        scores = controller.actions(controller.dropout(self.summaries[at]))
+        scores = self._actions(self._dropout(self.summaries[at])).to(self._full_precision)
         legal = controller.system.legal(self.derivations, at, known_length=self.known_length)
         return scores.masked_fill(as_index(~legal, scores), -torch.inf)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any, Self
 
 import torch
@@ -89,10 +88,6 @@ class Uses:
         self.inputs.append(inputs)
         self.d_outputs.append(d_outputs)
 
-    @cached_property
-    def transposed(self) -> Matrix:
-        return Matrix(self.matrix.weight.t())
-
 
 class _Use(Function):
     @staticmethod
@@ -103,7 +98,7 @@ class _Use(Function):
     @staticmethod
     def backward(ctx: Any, d_outputs: Tensor) -> Any:
         ctx.uses.record(ctx.inputs, d_outputs)
-        return ctx.uses.transposed(d_outputs), None, None
+        return ctx.uses.matrix.transposed(d_outputs), None, None
 
 
 class _Collect(Function):

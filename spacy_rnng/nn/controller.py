@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import nn
@@ -14,7 +15,11 @@ from .composition import BiLSTMComposition, Composition, EndsComposition
 from .dropout import Dropout
 from .lstm import StackLSTM
 
-COMPOSITIONS = {"attention": GatedAttention, "bilstm": BiLSTMComposition, "ends": EndsComposition}
+COMPOSITIONS: dict[str, Callable[[int, int, int], Composition]] = {
+    "attention": GatedAttention,
+    "bilstm": BiLSTMComposition,
+    "ends": EndsComposition,
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class Controller(nn.Module):
             # The last row is the item at the bottom of every stack.
             self.opened = nn.Embedding(labels + 1, width)
             nn.init.normal_(self.opened.weight, std=0.5)
-            self.composition: Composition = COMPOSITIONS[settings.composition](
+            self.composition = COMPOSITIONS[settings.composition](
                 labels, width, settings.summary_width
             )
             self.stack = lstm()

@@ -6,18 +6,23 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ..trees.words import split_case
+from .builtin import read_both_ways
 from .dropout import Dropout
 from .levels import Chains
 from .lstm import StackLSTM
 from .table import as_index
 
 _UNKNOWN = 0
+#: Up to this many sentences are read faster one by one than level by level.
+_FEW_SENTENCES = 4
 
 
 class Encoder(nn.Module):
@@ -49,6 +54,10 @@ class Encoder(nn.Module):
     def forward(self, words: Sequence[str], lengths: Sequence[int]) -> Tensor:
         """Encode sentences of these `lengths`, whose `words` lie end to end."""
         vectors = self.embed(words)
+        is_few = len(lengths) <= _FEW_SENTENCES and vectors.is_cpu
+        if is_few and not (self.training or torch.is_grad_enabled()):
+            pairs: Any = list(zip(self.rightwards, self.leftwards))
+            return torch.cat([read_both_ways(own, pairs) for own in vectors.split(list(lengths))])
         forwards = Chains.of(np.array(lengths))
         backwards = Chains.of(np.array(lengths), backwards=True)
         for rightwards, leftwards in zip(self.rightwards, self.leftwards):
@@ -62,11 +71,11 @@ class Encoder(nn.Module):
         if self.training:
             # Rare words are sometimes read as unknown, as they will be in new text.
             rarity = 0.03 + 1 / (1 + self._counts[rows])
-            rows[torch.rand(len(rows)).numpy() < rarity] = _UNKNOWN
+            rows[torch.rand(len(rows), device="cpu").numpy() < rarity] = _UNKNOWN
         features = np.frombuffer(b"".join(hashes), dtype=np.int64) % len(self.affixes)
-        affixes = self.affixes.index_select(0, as_index(features, self.affixes))
         # Three groups of three features, each summed.
-        affixes = affixes.view(len(words), 3, 3, -1).sum(2).flatten(1)
+        groups = as_index(features.reshape(-1, 3), self.affixes)
+        affixes = functional.embedding_bag(groups, self.affixes, mode="sum").view(len(words), -1)
         known = self.words.index_select(0, as_index(rows, self.words))
         # Adam's steps have a fixed size, so scaled embeddings learn faster than the LSTMs.
         return torch.cat([6 * known, 3 * affixes], 1)

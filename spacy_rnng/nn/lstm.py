@@ -7,6 +7,7 @@ sentences and a phrase's children. `cell.py` has the equations.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from torch import Tensor, nn
 from torch.autograd import Function
 
 from ..trees.derivations import Ints
-from . import cell
 from .affine import Affine
+from .cell import Trace, advance, retrace
 from .dropout import Dropout
 from .levels import Chains
 from .table import Table, as_index
@@ -45,14 +46,19 @@ class StackLSTM(nn.Module):
 
 
 class States:
-    """Every state that one pass has made. Row `r` of each layer's table holds its h and c."""
+    """Every state that one pass has made."""
 
     def __init__(self, lstm: StackLSTM, capacity: int) -> None:
         self.dropout = lstm.dropout
         self.products = [layer.begin() for layer in lstm.layers]
         like = self.products[0].matrix.weight
-        self.tables = [Table(capacity + 1, 2 * lstm.width, like) for _ in self.products]
-        for table in self.tables:
+        self.dtype = like.dtype
+        #: Each layer's h and c.
+        self.tables = [
+            (Table(capacity + 1, lstm.width, like), Table(capacity + 1, lstm.width, like))
+            for _ in self.products
+        ]
+        for table in chain(*self.tables):
             table.values[table.reserve(1)] = 0
         # What the next push must follow in the backward pass.
         self._tokens = [product.token for product in self.products if product.token is not None]
@@ -60,16 +66,16 @@ class States:
     @property
     def size(self) -> int:
         """The row that the next state will get."""
-        return self.tables[0].size
+        return self.tables[0][0].size
 
     def push(self, inputs: Tensor, parents: Ints, levels: Sequence[slice]) -> Tensor:
         """Add a state for each input, continuing the rows `parents`; return the top layer's h.
 
         A parent may be one of the new rows if it belongs to an earlier one of `levels`.
         """
-        inputs, index = inputs.to(self.tables[0].values.dtype), as_index(parents, inputs)
+        inputs, index = inputs.to(self.dtype), as_index(parents, inputs)
         if not self._tokens:
-            return self.advance(inputs, index, levels, None)
+            return self.advance(inputs, index, levels, None)[0]
         outputs, *self._tokens = _Push.apply(self, inputs, index, levels, *self._tokens)
         return outputs
 
@@ -80,19 +86,15 @@ class States:
         return self.push(inputs, parents, chains.levels.slices)
 
     def advance(
-        self, inputs: Tensor, parents: Tensor, levels: Sequence[slice], kept: list[Any] | None
-    ) -> Tensor:
-        """`push` outside autograd. `kept` receives what each layer's backward pass needs."""
-        for depth, (product, table) in enumerate(zip(self.products, self.tables)):
-            mask = self.dropout.mask(inputs) if depth else None
-            if mask is not None:
-                inputs = inputs * mask
-            inputs, trace = cell.advance(
-                product.matrix, table, inputs, parents, levels, traced=kept is not None
-            )
-            if kept is not None:
-                kept.append((trace, product.uses, table.gradient, mask))
-        return inputs
+        self, inputs: Tensor, parents: Tensor, levels: Sequence[slice], traces: list[Trace] | None
+    ) -> tuple[Tensor, list[Tensor | None]]:
+        """`push` outside autograd. Also returns the dropout mask on each layer's input."""
+        masks = []
+        for depth, (product, (h, c)) in enumerate(zip(self.products, self.tables)):
+            masks.append(mask := self.dropout.mask(inputs) if depth else None)
+            inputs = inputs if mask is None else inputs * mask
+            inputs = advance(product.matrix, h, c, inputs, parents, levels, traces)
+        return inputs, masks
 
 
 class _Push(Function):
@@ -105,14 +107,15 @@ class _Push(Function):
         levels: Sequence[slice],
         *tokens: Tensor,
     ) -> Any:
-        ctx.kept, ctx.token_count = [], len(tokens)
-        return states.advance(inputs, parents, levels, ctx.kept).clone(), inputs.new_empty(0)
+        traces: list[Trace] = []
+        outputs, masks = states.advance(inputs, parents, levels, traces)
+        ctx.layers = list(zip(traces, [product.uses for product in states.products], masks))
+        return outputs.clone(), outputs.new_empty(0)
 
     @staticmethod
     def backward(ctx: Any, d_vectors: Tensor, d_token: Tensor) -> Any:
-        while ctx.kept:
-            trace, uses, gradient, mask = ctx.kept.pop()
-            d_vectors = cell.retrace(trace, uses, gradient, d_vectors)
-            if mask is not None:
-                d_vectors = d_vectors * mask
-        return None, d_vectors, None, None, *[None] * ctx.token_count
+        while ctx.layers:
+            trace, uses, mask = ctx.layers.pop()
+            d_vectors = retrace(trace, uses, d_vectors)
+            d_vectors = d_vectors if mask is None else d_vectors * mask
+        return None, d_vectors, *[None] * (len(ctx.needs_input_grad) - 2)

@@ -8,6 +8,7 @@ so row counts are rounded up to a few sizes. Every other case is a plain product
 from __future__ import annotations
 
 import platform
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -32,6 +33,17 @@ class Matrix:
         if _suits_onednn(weight):
             self._plain_rows = _SMALL // weight.numel() if weight.dtype == torch.float32 else 0
         self._packed: Tensor | None = None
+        self._parts: dict[int, tuple[Matrix, Matrix]] = {}
+
+    @cached_property
+    def transposed(self) -> Matrix:
+        return Matrix(self.weight.t())
+
+    def split(self, size: int) -> tuple[Matrix, Matrix]:
+        """The matrices for the first `size` inputs and for the rest. Their results add up."""
+        if size not in self._parts:
+            self._parts[size] = Matrix(self.weight[:size], self.bias), Matrix(self.weight[size:])
+        return self._parts[size]
 
     def __call__(self, inputs: Tensor) -> Tensor:
         rows = inputs.shape[0]

@@ -43,7 +43,7 @@ class Speller:
             mixed /= totals[context] + kinds[context]
             probability = np.where(context_seen, mixed, probability)
         paid = symbols.places >= given[symbols.owners]
-        return np.bincount(symbols.owners, weights=np.log(probability) * paid)
+        return np.bincount(symbols.owners, weights=np.log(probability) * paid).astype(np.float64)
 
 
 def _grams(words: Sequence[str]) -> tuple[list[Ints], Ragged]:

@@ -47,7 +47,9 @@ class WordModel(nn.Module):
         if self.training:
             # Rare words are sometimes read as unknown, as they will be in new text.
             rarity = 1 / (1 + self.lexicon.counts[words])
-            words = np.where(torch.rand(len(words)).numpy() < rarity, tokens.classes, words)
+            words = np.where(
+                torch.rand(len(words), device="cpu").numpy() < rarity, tokens.classes, words
+            )
         word, class_, case = (
             table.index_select(0, as_index(rows, table))
             for table, rows in [

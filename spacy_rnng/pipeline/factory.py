@@ -54,7 +54,7 @@ DEFAULT_MODEL = {
     default_config={
         "model": DEFAULT_MODEL,
         "inference": "sampling",
-        "samples": 100,
+        "samples": 16,
         "flattening": 0.8,
         "proposal_weight": 0.5,
         "seed": 0,

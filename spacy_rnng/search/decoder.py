@@ -24,9 +24,11 @@ from .proposal import propose, sentence_keys
 INFERENCES = ("sampling", "greedy")
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
 FULLY_SAMPLED_LENGTH = 200
-#: The most words in a batch, and the most words times samples.
+#: A batch is full once it has this many words and this many sentences to share each step,
 BATCH_WORDS = 4_000
-BATCH_SAMPLED_WORDS = 30_000
+BATCH_SENTENCES = 128
+#: or before its words times samples pass this, which bounds its memory.
+BATCH_ROWS = 20_000
 
 
 class Sentence(NamedTuple):
@@ -63,13 +65,12 @@ class Decoder:
 
     def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
         """The sentences' numbers in batches of similar length and bounded size."""
-        budget = BATCH_WORDS
-        if self.inference == "sampling":
-            budget = min(budget, BATCH_SAMPLED_WORDS // self.samples)
+        limit = BATCH_ROWS // (self.samples if self.inference == "sampling" else 1)
         batch: list[int] = []
         words = 0
         for number in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-            if batch and words + lengths[number] > budget:
+            is_enough = words >= BATCH_WORDS and len(batch) >= BATCH_SENTENCES
+            if is_enough or (batch and words + lengths[number] > limit):
                 yield batch
                 batch, words = [], 0
             batch.append(number)

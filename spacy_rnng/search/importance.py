@@ -1,6 +1,10 @@
 """Importance sampling (Dyer et al. 2016): the generative model rescores proposed trees.
 
-p(x) ≈ 1/N Σ p(x, y) / q'(y | x), over N trees y from the flattened proposal q'
+    p(x) ≈ Σ p(x, y) / π(y), over the distinct trees y that were proposed
+
+π(y) is the probability of proposing y at all: 1 for the greedy tree, and otherwise min(1, N q'(y))
+for N samples from the flattened proposal q'. Like the paper's mean of p(x, y) / q'(y) this is
+unbiased, and the likely trees add no variance to it.
 """
 
 from __future__ import annotations
@@ -32,8 +36,6 @@ def rescore(
     merit = (1 - proposal_weight) * log_p + proposal_weight * trees.log_q
     ranked = np.lexsort((-merit, sentences))
     firsts = np.flatnonzero(np.diff(sentences[ranked], prepend=-1))
-    with np.errstate(divide="ignore"):  # The greedy tree may have no sample.
-        weights = np.log(trees.samples) + log_p - trees.log_flattened
-    totals = np.logaddexp.reduceat(weights[ranked], firsts)
-    samples = np.bincount(sentences, weights=trees.samples)
-    return Rescored(trees.node[ranked[firsts]], totals - np.log(samples))
+    log_inclusion = np.where(trees.is_greedy, 0, trees.log_width.clip(max=0))
+    totals = np.logaddexp.reduceat((log_p - log_inclusion)[ranked], firsts)
+    return Rescored(trees.node[ranked[firsts]], totals)

@@ -1,9 +1,11 @@
 """Sampling trees from the discriminative model, in groups that share their prefix.
 
-A sentence's samples start as one group. At each step a group of n splits among the actions by
-systematic sampling: with one uniform number r, an action gets as many of r, r + 1, ..., r + n − 1
-as fall in its share of [0, n). Each tree's expected count is the same as for independent
-samples, with less variance, and every distinct prefix is computed once.
+Lay all trees side by side on [0, N), each as wide as N times its probability. With one uniform
+number r, the N samples are the trees under r, r + 1, ..., r + N − 1. So a tree is drawn as often
+on average as by independent samples, and it is drawn at all with probability min(1, its width).
+
+A sentence's samples start as one group, which splits among the actions at each step. Every
+distinct prefix is computed once.
 """
 
 from __future__ import annotations
@@ -29,9 +31,11 @@ class Groups(NamedTuple):
     samples: Ints
     #: Whether the greedy search made these choices. That group lives on even with no sample.
     is_greedy: NDArray[np.bool_]
-    #: The choices' log probability under the model, and under the flattened one that drew them.
+    #: The choices' log probability under the model.
     log_q: Floats
-    log_flattened: Floats
+    #: The log of their width under the flattened model, and where in it the first sample lies.
+    log_width: Floats
+    offset: Floats
     #: A hash of the seed, the sentence and the choices, which stands in for a random generator.
     key: Keys
 
@@ -42,32 +46,47 @@ def sentence_keys(sentences: Sequence[Sequence[str]], seed: int) -> Keys:
     return np.frombuffer(b"".join(digests), dtype="<u8").astype(np.uint64)
 
 
-def propose(activations: Activations, counts: Ints, keys: Keys, *, flattening: float) -> Groups:
+def propose(
+    activations: Activations,
+    counts: Ints,
+    keys: Keys,
+    *,
+    flattening: float,
+    with_greedy: bool = True,
+) -> Groups:
     """Draw `counts[i]` trees for sentence `i`, with the logits multiplied by `flattening`.
 
-    Returns one group for each distinct tree, the greedy one included.
+    Returns one group for each distinct tree, and for the greedy one if `with_greedy`.
     """
     derivations, system = activations.derivations, activations.controller.system
-    zeros = np.zeros(len(counts))
-    groups = Groups(np.arange(len(counts)), counts, zeros == 0, zeros, zeros, keys)
+    groups = Groups(
+        node=np.arange(len(counts)),
+        samples=counts,
+        is_greedy=np.full(len(counts), with_greedy),
+        log_q=np.zeros(len(counts)),
+        log_width=np.log(counts),
+        offset=_uniform(keys),
+        key=keys,
+    )
     finished = []
     while len(groups.node):
         activations.update()
         logits = activations.next_actions(groups.node).cpu().numpy().astype(np.float64)
         logits -= logits.max(1, keepdims=True)
         cumulative = np.exp(flattening * logits).cumsum(1)
-        shares = _split(groups.samples, cumulative, groups.key)
+        shares, offsets = _split(groups, cumulative / cumulative[:, -1:])
         is_greedy = np.zeros(logits.shape, dtype=bool)
         is_greedy[np.arange(len(logits)), logits.argmax(1)] = groups.is_greedy
         parents, actions = chosen = np.nonzero(shares | is_greedy)
         log_q = groups.log_q - np.log(np.exp(logits).sum(1))
-        log_flattened = groups.log_flattened - np.log(cumulative[:, -1])
+        log_width = groups.log_width - np.log(cumulative[:, -1])
         groups = Groups(
             node=system.advance(derivations, groups.node[parents], actions),
             samples=shares[chosen],
             is_greedy=is_greedy[chosen],
             log_q=log_q[parents] + logits[chosen],
-            log_flattened=log_flattened[parents] + flattening * logits[chosen],
+            log_width=log_width[parents] + flattening * logits[chosen],
+            offset=offsets[chosen].clip(min=0),
             key=_mix(groups.key[parents] + actions.astype(np.uint64)),
         )
         final = system.is_final(derivations, groups.node)
@@ -77,13 +96,22 @@ def propose(activations: Activations, counts: Ints, keys: Keys, *, flattening: f
     return Groups._make(map(np.concatenate, zip(*finished)))
 
 
-def _split(counts: Ints, cumulative: Floats, keys: Keys) -> Ints:
-    """Share out each count by its row of cumulative weights: (groups, actions)."""
-    # 24 bits, so that adding a count never rounds the sum up to the next whole number.
-    uniform = (keys >> np.uint64(40)) / 2.0**24
-    taken = (cumulative / cumulative[:, -1:] * counts[:, None] + uniform[:, None]).astype(np.int64)
-    taken[:, 1:] -= taken[:, :-1]
-    return taken
+def _split(groups: Groups, cumulative: Floats) -> tuple[Ints, Floats]:
+    """Each action's samples and offset, from the cumulative probabilities: (groups, actions)."""
+    # A lone sample lies anywhere in its group. Placing it afresh keeps its precision.
+    is_narrow = groups.log_width <= 0
+    offset = np.where(is_narrow, _uniform(groups.key), groups.offset)[:, None]
+    edges = np.zeros((len(cumulative), 1 + cumulative.shape[1]))
+    edges[:, 1:] = cumulative * np.exp(groups.log_width.clip(min=0))[:, None]
+    samples = groups.samples[:, None]
+    before = np.ceil(edges - offset).astype(np.int64).clip(0, samples)
+    # Rounding must not lose a sample beyond the last edge.
+    before = np.where(edges == edges[:, -1:], samples, before)
+    return before[:, 1:] - before[:, :-1], offset + before - edges
+
+
+def _uniform(keys: Keys) -> Floats:
+    return (keys >> np.uint64(11)) / 2.0**53
 
 
 def _mix(keys: Keys) -> Keys:

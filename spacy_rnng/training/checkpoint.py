@@ -85,7 +85,7 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> Weights:
         else:
             place, name = name.split("/", 1)
             state = getattr(optimizer, group)
-            state[owners[int(place)], name] = get_current_ops().asarray(array.copy())
+            state[owners[int(place)], name] = get_current_ops().xp.array(array)
     set_weights(nlp, weights["last"])
     return weights["best"]
 
@@ -110,4 +110,4 @@ def _models(nlp: Language) -> Iterator[tuple[str, Model]]:
 def _owners(nlp: Language) -> list[int]:
     """The ids that key the optimizer's state. They differ between processes; their order not."""
     layers = [layer for _, model in _models(nlp) for layer in model.walk()]
-    return [owner.id for layer in layers for owner in (layer, *layer.shims)]
+    return [id_ for layer in layers for id_ in (layer.id, *(shim.id for shim in layer.shims))]

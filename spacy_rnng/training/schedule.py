@@ -47,7 +47,7 @@ class Schedule:
         return schedule
 
     def batches(self, lengths: Ints, actions: Ints, *, seed: int, epoch: int) -> list[Ints]:
-        """The trees' numbers in shuffled batches, each of trees with a similar number of actions."""
+        """The trees' numbers in shuffled batches, each with similar numbers of actions."""
         random = np.random.default_rng([seed, epoch])
         # The noise mixes neighbouring lengths, or a batch would teach when sentences end.
         order = np.argsort(actions * random.uniform(0.87, 1.13, len(lengths)))

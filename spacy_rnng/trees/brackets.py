@@ -35,7 +35,6 @@ def parse_brackets(lines: Iterable[str], name: str) -> Iterator[Tree]:
         return error(number, f"{cause}, in the tree that starts on line {start_line}")
 
     for number, line in enumerate(lines, 1):
-        line = line.lstrip("\ufeff")
         tokens = _TOKEN.findall(line)
         if not tokens or (pending is None and tokens[0].startswith(_COMMENT_MARKS)):
             after_gap = True

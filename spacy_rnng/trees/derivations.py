@@ -92,14 +92,16 @@ class Derivations:
         return self._size
 
     def __getitem__(self, index: Ints | slice) -> Nodes:
-        return Nodes(*self._table[:, : self._size][:, index])
+        if isinstance(index, np.ndarray):
+            return Nodes._make(self._table.take(index, 1))
+        return Nodes._make(self._table[:, : self._size][:, index])
 
     def append(self, nodes: Nodes) -> Ints:
-        """Add one step's nodes and return their numbers."""
-        step = slice(self._size, self._size + len(nodes.action))
+        """Add one step's nodes, or one node of scalars, and return their numbers."""
+        step = slice(self._size, self._size + nodes.action.size)
         if step.stop > self._table.shape[1]:
             self._table = np.pad(self._table, ((0, 0), (0, step.stop)))
-        self._table[:, step] = nodes
+        self._table[:, step if nodes.action.ndim else step.start] = nodes
         self._size = step.stop
         self.steps.append(step)
         #: Every node's columns.

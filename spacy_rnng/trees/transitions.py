@@ -77,9 +77,11 @@ class TopDown:
 
     def advance(self, derivations: Derivations, at: Ints, actions: Ints) -> Ints:
         """Take one action at each of the nodes `at`, and return the new nodes."""
+        numbers = _unboxed(np.arange(len(derivations), len(derivations) + len(at)))
+        at, actions = _unboxed(at), _unboxed(actions)
         nodes, top = derivations.nodes, derivations[at]
         opens, closes = actions >= NT, actions == REDUCE
-        below = np.where(closes, nodes.below[top.opener], at)
+        below = _choose(closes, nodes.below[top.opener], at)
         base = derivations[below]
         only_child = top.below == top.opener
         run, debt = self._after_opening(top)
@@ -91,12 +93,12 @@ class TopDown:
                 below=below,
                 depth=base.depth + 1,
                 word=top.word + (actions == SHIFT),
-                opener=np.where(opens, len(derivations) + np.arange(len(at)), base.opener),
+                opener=_choose(opens, numbers, base.opener),
                 open_count=base.open_count + opens,
                 tallest=np.maximum(base.tallest, (top.tallest + 1) * closes) * ~opens,
                 chain=(1 + top.chain * only_child) * closes,
-                run=np.where(opens, run, base.run),
-                debt=np.where(opens, debt, base.debt),
+                run=_choose(opens, run, base.run),
+                debt=_choose(opens, debt, base.debt),
             )
         )
 
@@ -106,7 +108,7 @@ class TopDown:
         With `known_length`, exactly those that can still end in a tree over the sentence.
         Without it nothing depends on the words to come, and closing the root ends the sentence.
         """
-        top = derivations[at]
+        top = derivations[_unboxed(at)]
         shift = top.open_count > 0
         long_chain = (top.below == top.opener) & (top.chain >= self.max_unary)
         reduce = shift & (top.action < NT) & ~long_chain
@@ -116,7 +118,7 @@ class TopDown:
             shift &= left > top.debt
             reduce &= (top.open_count > 1) | (left == 0)
             nonterminal &= left > self._after_opening(top)[1]
-        return np.array([shift, reduce, nonterminal]).T[:, self._kinds]
+        return np.array([shift, reduce, nonterminal]).reshape(3, -1).T.take(self._kinds, 1)
 
     def _after_opening(self, top: Nodes) -> tuple[Ints, Ints]:
         """`run` and `debt` after an NT: each full chain in a run needs a word of its own."""
@@ -160,6 +162,17 @@ class TopDown:
         starts, ends = (closed.start - first).tolist(), (closed.end - first).tolist()
         phrases = tuple(map(Phrase, labels, starts, ends))
         return [phrases[i : i + n] for i, n in zip(reduces.starts, reduces.lengths)]
+
+
+def _unboxed(values: Ints) -> Ints:
+    """A lone value as a NumPy scalar, on which the same arithmetic is ten times as fast."""
+    return values[0] if len(values) == 1 else values
+
+
+def _choose(condition: NDArray[np.bool_], if_true: Ints, if_false: Ints) -> Ints:
+    if condition.ndim:
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
 
 
 def extent(tree: Tree) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. `docs/speed.md` has the commands and the results."""

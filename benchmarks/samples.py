@@ -1,0 +1,35 @@
+"""What more samples buy: `python -m benchmarks.samples dev.spacy`."""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean
+
+import typer
+
+from spacy_rnng.cli._options import MODEL, find_parser, load_pipeline
+from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.pipeline.corpus import TreeCorpus, make_example
+
+
+@reporting_errors()
+def main(
+    corpus: Path,
+    model: str | None = MODEL,
+    samples: list[int] = typer.Option([1, 2, 4, 8, 16, 32, 100]),
+    seeds: int = typer.Option(3, min=1, help="How many seeds to average."),
+) -> None:
+    """Print labelled F1 and perplexity for each number of samples."""
+    nlp, trees = load_pipeline(model, inference="sampling"), list(TreeCorpus(corpus))
+    _, parser = find_parser(nlp)
+    print("| Samples | F1 | Perplexity |\n|--:|--:|--:|")
+    for count in samples:
+        runs = []
+        for seed in range(seeds):
+            parser.decoder = replace(parser.decoder, samples=count, seed=seed)
+            runs.append(nlp.evaluate([make_example(nlp.vocab, tree) for tree in trees]))
+        f1, perplexity = (mean(run[key] for run in runs) for key in ("brackets_f", "perplexity"))
+        print(f"| {count} | {100 * f1:.2f} | {perplexity:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

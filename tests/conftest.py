@@ -1,0 +1,35 @@
+"""A small pipeline that is trained on the sample once, for every test that needs one."""
+
+import pytest
+import spacy
+import tiny
+from commands import rnng, train
+
+from spacy_rnng.pipeline.corpus import write_corpus
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "train.spacy"
+    write_corpus(tiny.sample_trees(), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def trained(corpus, tmp_path_factory):
+    """A folder with `discriminative/model`, `generative/model` and `pipeline`."""
+    folder = tmp_path_factory.mktemp("training")
+    for part, epochs in [("discriminative", 30), ("generative", 16)]:
+        train(part, corpus, folder / part, epochs=epochs)
+    models = [folder / part / "model" for part in ("discriminative", "generative")]
+    rnng("assemble", *models, "--output", folder / "pipeline")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    """The pipeline of a new user, by inference."""
+    pipelines = {inference: spacy.blank("en") for inference in ("sampling", "greedy")}
+    pipelines["sampling"].add_pipe("rnng_parser")
+    pipelines["greedy"].add_pipe("rnng_parser", config={"inference": "greedy"})
+    return pipelines

@@ -1,0 +1,57 @@
+"""The CUDA path against the CPU's. These skip without a device."""
+
+import copy
+import subprocess
+import sys
+
+import pytest
+import tiny
+import torch
+from commands import train_arguments
+from thinc.api import has_cupy
+
+from spacy_rnng.search.decoder import Decoder, Sentence
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
+TREES = tiny.sample_trees()[:8]
+WORDS = [word for tree in TREES for word in tree.words]
+LENGTHS = [len(tree.words) for tree in TREES]
+
+
+def on_both(composition):
+    system, shape = tiny.sample_system(), tiny.settings(composition, buffer=True, history=True)
+    models = [tiny.encoder(), tiny.discriminative(system, shape), tiny.generative(system, shape)]
+    return models, [model.cuda() for model in copy.deepcopy(models)]
+
+
+@pytest.mark.parametrize("composition", ["attention", "bilstm", "ends"])
+def test_gradients_match_the_cpu(composition):
+    found = []
+    for encoder, q, p in on_both(composition):
+        (q.loss(TREES, encoder(WORDS, LENGTHS)) + p.loss(TREES)).backward()
+        found.append([w.grad for model in (encoder, q, p) for w in model.parameters()])
+    torch.testing.assert_close(*found, rtol=1e-2, atol=1e-3, check_device=False)
+
+
+@pytest.mark.parametrize("inference", ["greedy", "sampling"])
+def test_searches_match_the_cpu(inference):
+    decoder = Decoder(inference, 5, flattening=0.8, proposal_weight=0.5, seed=0, attention=True)
+    sentences = [Sentence(tree.words, tree.words) for tree in TREES]
+    with torch.no_grad():
+        found = [
+            decoder.parse(q, p, sentences, e(WORDS, LENGTHS)) for e, q, p in on_both("attention")
+        ]
+    for cpu, cuda in zip(*found):
+        assert cpu.tree == cuda.tree and cpu.lm_score == pytest.approx(cuda.lm_score, abs=1e-2)
+
+
+@pytest.mark.skipif(not has_cupy, reason="spaCy needs CuPy for a GPU.")
+def test_gpu_id_trains_and_parses(corpus, tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", "spacy", "rnng", *map(str, arguments), "--gpu-id", "0"]
+        return subprocess.check_output(command, input=b"Birds sing.")
+
+    for part in ("discriminative", "generative"):
+        assert b"Saved epoch" in run(*train_arguments(part, corpus, tmp_path / part, epochs=2))
+    model = tmp_path / "discriminative" / "model"
+    assert b" Birds)" in run("parse", "-", "--model", model, "--inference", "greedy")

@@ -1,0 +1,80 @@
+"""`spacy project run train`, and how its first step finds train, dev and test."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+import tiny
+import typer
+from commands import SMALL
+
+from scripts import prepare
+from scripts.fetch_masc import fetch_masc
+from spacy_rnng import InputError
+from spacy_rnng.pipeline.corpus import TreeCorpus
+
+TREE = "(S (NP (NN w{})) (VP (VBZ is)))\n"
+
+
+def write_trees(folder, counts):
+    for name, count in counts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("".join(map(TREE.format, range(count))))
+    return str(folder)
+
+
+def test_the_workflow_writes_a_pipeline_and_says_how_to_go_on(tmp_path):
+    shutil.copy(tiny.ROOT / "project.yml", tmp_path)
+    for folder in ("scripts", "configs", "assets/sample"):
+        shutil.copytree(tiny.ROOT / folder, tmp_path / folder)
+    epochs = {"schedule.discriminative.epochs": 1, "schedule.generative.epochs": 1}
+    command = [sys.executable, "-m", "spacy", "project", "run", "train", "."]
+    command += ["--vars.overrides", " ".join(f"{k}={v}" for k, v in (SMALL | epochs).items())]
+    output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONUTF8": "1"})
+    assert all(part in output for part in (b"dev F1", b"Perplexity", b"--vars.treebank masc"))
+    assert spacy.load(tmp_path / "training" / "sample" / "pipeline")("Hi.")._.lm_score < 0
+
+
+@pytest.mark.parametrize(
+    ("files", "sizes"),
+    [
+        ({"all.mrg": 100}, [90, 5, 5]),
+        ({"en-train.mrg": 5, "en-dev.mrg": 3, "en-test.mrg": 2}, [5, 3, 2]),
+        ({"Train/a.mrg": 5, "Train/b.mrg": 1, "valid/a.mrg": 3}, [6, 3, 3]),
+    ],
+)
+def test_own_files_are_split_by_name_or_held_out(tmp_path, files, sizes):
+    prepare.main("mine", tmp_path / "out", source=write_trees(tmp_path / "trees", files))
+    assert [len(TreeCorpus(tmp_path / "out" / f"{part}.spacy")) for part in prepare.PARTS] == sizes
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"all.mrg": 3}, "takes 20 trees"),
+        ({"train.mrg": 5, "test.mrg": 5}, "no dev file"),
+        ({"train.mrg": 5, "dev.mrg": 5, "more.mrg": 5}, "more.mrg is not named"),
+    ],
+)
+def test_an_unclear_split_is_refused(tmp_path, capsys, files, message):
+    with pytest.raises(typer.Exit):
+        prepare.main("mine", tmp_path / "out", source=write_trees(tmp_path / "trees", files))
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="Fetching takes git.")
+def test_fetching_takes_only_the_trees_and_leaves_nothing_if_it_fails(tmp_path):
+    repo, wanted = tmp_path / "repo", "Penn_Treebank/MASC1/written/a.mrg"
+    write_trees(repo, {f"masc/annotations/{wanted}": 1, "masc/annotations/other/b.mrg": 1})
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", "-C", repo]
+    for step in (["init"], ["add", "."], ["commit", "-m", "Add trees"]):
+        subprocess.run([*git, *step], check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    with pytest.raises(InputError, match=r"--vars\.source"):
+        fetch_masc(repo.as_uri(), "1" * 40, tmp_path / "masc")
+    assert list(tmp_path.iterdir()) == [repo]
+    fetch_masc(repo.as_uri(), commit, tmp_path / "masc")
+    assert list((tmp_path / "masc").rglob("*.mrg")) == [tmp_path / "masc" / wanted]
