@@ -49,9 +49,11 @@ class Matrix:
         rows = inputs.shape[0]
         if rows <= self._plain_rows:
             return self._plain(inputs)
-        if extra := _rounded(rows) - rows:
-            return self._multiply(torch.constant_pad_nd(inputs, (0, 0, 0, extra)))[:rows]
-        return self._multiply(inputs)
+        if _rounded(rows) == rows:
+            return self._multiply(inputs)
+        padded = inputs.new_empty(_rounded(rows), inputs.shape[1])
+        padded[:rows] = inputs
+        return self._multiply(padded)[:rows]
 
     def of_rows(self, inputs: Tensor, start: int, stop: int) -> Tensor:
         """The product of some rows of an array from `with_slack`. This needs no padded copy."""

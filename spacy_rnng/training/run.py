@@ -14,13 +14,14 @@ from typing import cast
 
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, minibatch, registry
-from thinc.api import Config
+from thinc.api import Config, set_dropout_rate
 
 from ..errors import InputError
 from ..pipeline.architectures import shims
 from ..pipeline.component import RNNGParser
 from ..pipeline.corpus import make_example, open_corpus
 from ..trees.derivations import Ints
+from ..trees.tree import Tree
 from ..trees.variation import vary
 from ..trees.words import normalise
 from . import checkpoint, memory, parts
@@ -126,10 +127,17 @@ class Run:
         random = Random(f"{self.seed} {self.progress.epoch} {self.progress.batch}")
         fix_random_seed(random.getrandbits(32))
         trees = [self.train[number] for number in batch]
-        share = self.schedule.variation
+        share, drop = self.schedule.variation, self.schedule.dropout
+        if self.part == "generative":
+            # It needs no Docs, and making them would take a tenth of the step.
+            layer = self.parser.model.get_ref("generative")
+            set_dropout_rate(layer, drop)
+            loss, backprop = layer.begin_update(list(map(_normalised, trees)))
+            backprop(1 / int(self.train.lengths[batch].sum()))
+            layer.finish_update(self.optimizer)
+            return loss
         trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
         examples = [make_example(self.nlp.vocab, tree) for tree in trees]
-        drop = self.schedule.dropout
         losses = self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)
         return losses[self.name]
 
@@ -153,8 +161,7 @@ class Run:
         """−log p(words, tree) for each word of the dev trees that the model can build."""
         layer = self.parser.model.get_ref("generative")
         system = shims(self.parser.model)["generative"].network.controller.system
-        buildable = filter(system.can_build, self.dev)
-        trees = [replace(tree, words=tuple(map(normalise, tree.words))) for tree in buildable]
+        trees = list(map(_normalised, filter(system.can_build, self.dev)))
         trees.sort(key=lambda tree: len(tree.words))
         loss = sum(layer.predict(batch) for batch in minibatch(trees, 128))
         return {"dev loss": loss / sum(len(tree.words) for tree in trees) if trees else math.inf}
@@ -169,6 +176,10 @@ class Run:
         parts.save_pipeline(self.nlp, self.model_path)
         self.checkpoint_path.unlink(missing_ok=True)
         self.is_finished = True
+
+
+def _normalised(tree: Tree) -> Tree:
+    return replace(tree, words=tuple(map(normalise, tree.words)))
 
 
 def _merit(row: dict[str, float]) -> float:
