@@ -10,7 +10,7 @@ from ..trees.derivations import START, Derivations, Ints
 from .controller import Controller
 from .lstm import EMPTY
 from .stack import Stacks
-from .table import Table, as_index
+from .table import Table, as_index, blocks
 
 
 class Activations:
@@ -91,6 +91,6 @@ class Activations:
     def taken_actions(self) -> Tensor:
         """For each node, the log probability of the action that made it; 0 for a start."""
         made = self.derivations[self.derivations.steps[0].stop :]
-        scores = self.next_actions(made.previous).log_softmax(1)
+        scores = torch.cat(list(map(self.next_actions, blocks(made.previous)))).log_softmax(1)
         taken = scores.gather(1, as_index(made.action, scores)[:, None])[:, 0]
         return torch.cat([taken.new_zeros(self.derivations.steps[0].stop), taken])

@@ -18,7 +18,7 @@ from .controller import Controller, Settings
 from .levels import Chains
 from .lexicon import Lexicon, Tokens
 from .lstm import StackLSTM
-from .table import as_index
+from .table import as_index, blocks
 from .word_model import WordModel
 
 
@@ -63,11 +63,16 @@ class Generative(nn.Module):
         activations = self.begin(derivations, tokens)
         nodes = derivations.nodes
         generating = np.flatnonzero(nodes.action == SHIFT)
-        generated = Tokens._make(column[nodes.word[generating] - 1] for column in tokens)
-        summaries = self.controller.dropout(activations.summaries[nodes.previous[generating]])
-        lexical = self.word_model.log_probabilities(summaries, generated)
+        # In the vocabulary's order, a block needs few of its bands.
+        generating = generating[tokens.words[nodes.word[generating] - 1].argsort(kind="stable")]
+        lexical = []
+        for block in blocks(generating):
+            generated = Tokens._make(column[nodes.word[block] - 1] for column in tokens)
+            summaries = self.controller.dropout(activations.summaries[nodes.previous[block]])
+            lexical.append(self.word_model.log_probabilities(summaries, generated))
         actions = activations.taken_actions()
-        return Scored(actions.index_add(0, as_index(generating, actions), lexical), activations)
+        totals = actions.index_add(0, as_index(generating, actions), torch.cat(lexical))
+        return Scored(totals, activations)
 
     def loss(self, trees: Sequence[Tree]) -> Tensor:
         """−Σ log p(words, tree)."""

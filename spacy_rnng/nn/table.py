@@ -13,11 +13,29 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
+_BLOCK_ROWS = 1024
+_LARGE_BYTES = 4 << 20
+
 
 def as_index(array: np.ndarray, like: Tensor) -> Tensor:
     """An array of bookkeeping as a tensor on the device of `like`."""
     tensor = torch.from_numpy(array)
     return tensor if like.is_cpu else tensor.to(like.device, non_blocking=True)
+
+
+def blocks(rows: np.ndarray) -> list[np.ndarray]:
+    """Row numbers in blocks whose work stays in a CPU's cache. A backward pass wants one block."""
+    size = len(rows) if torch.is_grad_enabled() else _BLOCK_ROWS
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def _empty(rows: int, width: int, like: Tensor) -> Tensor:
+    size = rows * width * like.element_size()
+    if size < _LARGE_BYTES or not like.is_cpu:
+        return like.new_empty(rows, width)
+    # NumPy asks Linux for huge pages. Faulting in small ones takes a quarter of a search.
+    memory = torch.from_numpy(np.empty(size + 64, dtype=np.uint8))
+    return memory[-memory.data_ptr() % 64 :][:size].view(like.dtype).view(rows, width)
 
 
 class Gradient:
@@ -37,7 +55,7 @@ class Table:
     """An append-only array of vectors that gradients flow through."""
 
     def __init__(self, capacity: int, width: int, like: Tensor) -> None:
-        self.values = like.new_empty(capacity, width)
+        self.values = _empty(capacity, width, like)
         self.size = 0
         self.gradient = Gradient(width)
         self.token = like.new_empty(0)
@@ -46,7 +64,7 @@ class Table:
         """Add `count` rows for the caller to fill."""
         rows = slice(self.size, self.size + count)
         if rows.stop > self.values.shape[0]:
-            grown = self.values.new_empty(2 * rows.stop, self.values.shape[1])
+            grown = _empty(2 * rows.stop, self.values.shape[1], self.values)
             grown[: self.size] = self.values[: self.size]
             self.values = grown
         self.size = rows.stop
