@@ -3,13 +3,17 @@ FILE ?= assets/demo.txt
 ENCODING ?= utf-8
 BIN = .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test test-transformers lint install
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
 
 test: install
 	$(BIN)/python -m pytest
+
+# spacy-transformers slows down every `spacy.blank`, so it stays off the usual path.
+test-transformers: install .venv/transformers/installed
+	PYTHONPATH="$(CURDIR)/.venv/transformers" $(BIN)/python -m pytest tests/with_transformers
 
 lint: install
 	$(BIN)/ruff check .
@@ -22,4 +26,8 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv/transformers/installed: requirements-transformers.txt .venv/installed
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(@D) -r $<
 	touch $@

@@ -4,13 +4,13 @@ description: >-
   `spacy project run train . --vars.treebank masc`. docs/training.md describes each.
 
 vars:
-  # sample, masc or ptb, or any other name for files of your own.
+  # sample, masc, craft or ptb, or any other name for files of your own.
   treebank: sample
-  # A file, folder or archive. ptb and your own treebanks need it. Without it, MASC is fetched.
+  # A file, folder or archive. ptb and your own treebanks need it. MASC and CRAFT can be fetched.
   source: ""
   # A table of which files are train, dev and test. docs/training.md says what holds without one.
   split_table: ""
-  # The treebank's conventions: penn, masc or historical. Empty means masc for MASC, else penn.
+  # The treebank's conventions: penn, masc, craft or historical. Empty suits the treebank's name.
   preset: ""
   encoding: utf-8
   lang: en
@@ -24,12 +24,26 @@ vars:
   output: training
   masc_repo: https://github.com/oanc/masc
   masc_commit: d0363fe147fab21147c1ab40aa7e20aa3fd14aaa
+  craft_repo: https://github.com/UCDenver-ccp/CRAFT
+  craft_commit: 2abe82b8bb8089448b84937d5f61d8c218011322
+
+  # For the workflows `teacher` and `distill`. docs/distillation.md describes each.
+  craft_source: ""
+  teacher: ${vars.output}/${vars.treebank}/teacher/pipeline
+  text: ""
+  text_table: ""
+  paragraphs: blank-lines
+  words: 3000000
+  jobs: 1
 
 assets:
-  # Weasel's own git assets cannot name a commit, so `prepare` fetches this one.
+  # Weasel's own git assets cannot name a commit, so `prepare` fetches these.
   - dest: assets/masc
     extra: true
     description: The MASC Penn Treebank (Ide et al. 2010, CC BY 3.0 US), fetched by `prepare`.
+  - dest: assets/craft
+    extra: true
+    description: The CRAFT treebank (Verspoor et al. 2012, CC BY 3.0), fetched by `prepare`.
 
 workflows:
   train:
@@ -39,6 +53,17 @@ workflows:
     - assemble
     - evaluate
     - next-steps
+  teacher:
+    - prepare
+    - prepare-craft
+    - train-teacher
+    - assemble-teacher
+  distill:
+    - prepare
+    - label
+    - distill-discriminative
+    - distill-generative
+    - assemble-distilled
 
 # No command lists its outputs: each finds out for itself what is left to do, and resumes.
 commands:
@@ -49,7 +74,8 @@ commands:
         python -m scripts.prepare "${vars.treebank}" "${vars.corpus}/${vars.treebank}"
         "--source=${vars.source}" "--split-table=${vars.split_table}" "--preset=${vars.preset}"
         "--encoding=${vars.encoding}" "--masc-repo=${vars.masc_repo}"
-        "--masc-commit=${vars.masc_commit}"
+        "--masc-commit=${vars.masc_commit}" "--craft-repo=${vars.craft_repo}"
+        "--craft-commit=${vars.craft_commit}"
 
   - name: train-discriminative
     help: Train the model that proposes trees and predicts tags, or resume its run.
@@ -90,6 +116,76 @@ commands:
     help: Say how to use the pipeline, and how to train on other data.
     script:
       - python -m scripts.next_steps "${vars.treebank}" "${vars.output}/${vars.treebank}/pipeline"
+
+  - name: prepare-craft
+    help: Convert CRAFT, and take a sixth of its training trees for the teacher.
+    script:
+      - >-
+        python -m scripts.prepare craft "${vars.corpus}/craft" "--source=${vars.craft_source}"
+        "--craft-repo=${vars.craft_repo}" "--craft-commit=${vars.craft_commit}"
+      - >-
+        python -m scripts.thin "${vars.corpus}/craft/train.spacy" "${vars.corpus}/craft/sixth.spacy"
+        --every 6
+
+  - name: train-teacher
+    help: Fine-tune a transformer on the treebank and some of CRAFT, or resume that run.
+    script:
+      - >-
+        python -m spacy rnng train "configs/transformer.cfg" --part discriminative
+        --output "${vars.output}/${vars.treebank}/teacher/discriminative"
+        --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
+        --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
+        --paths.extra "${vars.corpus}/craft/sixth.spacy"
+        --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: assemble-teacher
+    help: Join the teacher and the bundled generative model.
+    script:
+      - >-
+        python -m spacy rnng assemble "${vars.output}/${vars.treebank}/teacher/discriminative/model"
+        bundled --output "${vars.output}/${vars.treebank}/teacher/pipeline" --existing ${vars.existing}
+
+  - name: label
+    help: Have the teacher parse the text, or go on with it.
+    script:
+      - >-
+        python -m spacy rnng label "${vars.text}" --model "${vars.teacher}" --inference greedy
+        --output "${vars.corpus}/${vars.treebank}-labelled" --words ${vars.words}
+        --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
+        "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}
+
+  - name: distill-discriminative
+    help: Train the small discriminative model on the teacher's trees, or resume that run.
+    script:
+      - >-
+        python -m spacy rnng train "configs/distill.cfg" --part discriminative
+        --output "${vars.output}/${vars.treebank}/distilled/discriminative"
+        --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
+        --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: distill-generative
+    help: Train the small generative model on the teacher's trees, or resume that run.
+    script:
+      - >-
+        python -m spacy rnng train "configs/distill.cfg" --part generative
+        --output "${vars.output}/${vars.treebank}/distilled/generative"
+        --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
+        --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: assemble-distilled
+    help: Join the two distilled models, and score them on the test corpus.
+    script:
+      - >-
+        python -m spacy rnng assemble "${vars.output}/${vars.treebank}/distilled/discriminative/model"
+        "${vars.output}/${vars.treebank}/distilled/generative/model"
+        --output "${vars.output}/${vars.treebank}/distilled/pipeline" --existing ${vars.existing}
+      - >-
+        python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
+        --model "${vars.output}/${vars.treebank}/distilled/pipeline" --gpu-id ${vars.gpu_id}
 
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.

@@ -52,7 +52,7 @@ def rnng_pytorch(corpus: Path, checkout: Path) -> Rounds:
         )
     run = _run(corpus / "train.spacy", corpus / "dev.spacy")
     shape = run.config["components"]["rnng_parser"]["model"]["generative"]
-    counts = Counts(run.train)
+    counts = Counts(run.train.corpora[0])
     known = counts.vocabulary(min_count=shape["min_count"], max_words=shape["max_words"])
     rows = {word: row for row, word in enumerate(known, 2)}
     inventory = actions.TopDownActionDict(counts.labels)

@@ -15,7 +15,7 @@ from spacy_rnng.trees.splits import read_split
 from spacy_rnng.trees.tree import Tree
 from spacy_rnng.trees.treebank import read_sources, read_treebank
 
-from .fetch_masc import fetch_masc
+from .fetch import CORPORA, fetch
 
 ASSETS = Path("assets")
 PARTS = ("train", "dev", "test")
@@ -36,22 +36,25 @@ def main(
     encoding: str = "utf-8",
     masc_repo: str = "",
     masc_commit: str = "",
+    craft_repo: str = "",
+    craft_commit: str = "",
 ) -> None:
     if not re.fullmatch(r"\w[\w.-]*", treebank):
         raise InputError(
             "vars.treebank is a name, not a path. "
             f"Use --vars.treebank mine --vars.source {treebank}"
         )
-    if not source and treebank not in ("sample", "masc"):
+    if not source and treebank not in ("sample", *CORPORA):
         raise InputError(f"Name the files of the treebank {treebank!r} with --vars.source PATH.")
     if source and treebank == "sample":
         raise InputError("Give the treebank a name too: --vars.treebank masc, ptb or one of yours.")
     path = Path(source).expanduser() if source else ASSETS / treebank
-    if not source and treebank == "masc" and not path.exists():
-        fetch_masc(masc_repo, masc_commit, path)
-    if not split_table and treebank in ("masc", "ptb"):
+    if not source and treebank in CORPORA and not path.exists():
+        origins = {"masc": (masc_repo, masc_commit), "craft": (craft_repo, craft_commit)}
+        fetch(treebank, *origins[treebank], path)
+    if not split_table and treebank in ("ptb", *CORPORA):
         split_table = str(ASSETS / f"{treebank}-split.tsv")
-    preset = preset or ("masc" if treebank == "masc" else "penn")
+    preset = preset or (treebank if treebank in CORPORA else "penn")
 
     for part, trees in _parts(path, split_table, preset, encoding):
         write_corpus(progress(trees, unit="trees"), output / f"{part}.spacy")

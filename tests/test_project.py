@@ -12,7 +12,7 @@ import typer
 from commands import SMALL
 
 from scripts import prepare
-from scripts.fetch_masc import fetch_masc
+from scripts.fetch import fetch
 from spacy_rnng import InputError
 from spacy_rnng.pipeline.corpus import TreeCorpus
 
@@ -74,7 +74,7 @@ def test_fetching_takes_only_the_trees_and_leaves_nothing_if_it_fails(tmp_path):
         subprocess.run([*git, *step], check=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     with pytest.raises(InputError, match=r"--vars\.source"):
-        fetch_masc(repo.as_uri(), "1" * 40, tmp_path / "masc")
+        fetch("masc", repo.as_uri(), "1" * 40, tmp_path / "masc")
     assert list(tmp_path.iterdir()) == [repo]
-    fetch_masc(repo.as_uri(), commit, tmp_path / "masc")
+    fetch("masc", repo.as_uri(), commit, tmp_path / "masc")
     assert list((tmp_path / "masc").rglob("*.mrg")) == [tmp_path / "masc" / wanted]

@@ -1,6 +1,7 @@
 """The component under spaCy's own training loop, listeners and packaging."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -57,6 +58,7 @@ def test_a_package_loads_with_no_other_import(trained, tmp_path):
     package(trained / "pipeline", tmp_path, name="trees", version="1.0.0", create_sdist=False)
     folder = tmp_path / "en_trees-1.0.0"
     assert "spacy-rnng" in (folder / "meta.json").read_text().replace("_", "-")
+    shutil.copy(folder / "meta.json", folder / "en_trees")  # As building the package does.
     program = "import en_trees; print(en_trees.load()('He brought us soup.')._.trees[0].label())"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=folder).strip() == b"S"
 

@@ -195,7 +195,7 @@ def test_no_tree_is_an_error(read, text):
 
 
 def test_wrong_settings_and_paths(read, tmp_path):
-    with pytest.raises(InputError, match=r"'ptb'.*penn, masc, historical"):
+    with pytest.raises(InputError, match=r"'ptb'.*penn, masc, craft, historical"):
         read(CAT, preset="ptb")
     with pytest.raises(InputError, match="Unknown text encoding 'utf-9'"):
         read(CAT, encoding="utf-9")

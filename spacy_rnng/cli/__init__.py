@@ -9,6 +9,7 @@ import typer
 from .assemble import assemble
 from .convert import convert
 from .evaluate import evaluate
+from .label import label
 from .parse import parse
 from .train import train
 
@@ -22,5 +23,6 @@ app.command("train", context_settings={"allow_extra_args": True, "ignore_unknown
     train
 )
 app.command("assemble")(assemble)
+app.command("label")(label)
 
 spacy.cli.app.add_typer(app, name="rnng")

@@ -28,12 +28,12 @@ ENCODING = typer.Option("utf-8", help="The input's encoding.")
 def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
     """The pipeline, with those of the search `settings` that are not `None`."""
     use_gpu(gpu_id)
-    if model is None:
+    if model in (None, "bundled"):
         nlp = spacy.blank("en")
         nlp.add_pipe("rnng_parser")
     else:
         try:
-            nlp = spacy.load(model)
+            nlp = spacy.load(str(model))
         except ValueError as error:
             raise InputError(f"Cannot load {model}: {error}") from None
     _, parser = find_parser(nlp)

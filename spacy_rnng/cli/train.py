@@ -53,6 +53,7 @@ def train(
     for row in progress.rows:
         _print_row(row)
     while progress.epoch < run.schedule.epochs:
+        words = run.epoch_words()[progress.epoch]
         with tqdm(
             total=words, initial=progress.words, unit=" words", disable=None, leave=False
         ) as bar:

@@ -45,9 +45,10 @@ class Lexicon:
     def __init__(self, words: Mapping[str, int], classes: Mapping[str, int]) -> None:
         self.counts = np.array([*classes.values(), *words.values()])
         self.class_count = len(classes)
+        self.words = list(words)
         self._classes = {name: i for i, name in enumerate(classes)}
         self._words = {word: i for i, word in enumerate(words, len(classes))}
-        self._speller = Speller(list(words))
+        self._speller = Speller(self.words)
 
     def encode(self, tokens: Sequence[str]) -> Tokens:
         types = {token: i for i, token in enumerate(dict.fromkeys(tokens))}
@@ -72,12 +73,19 @@ class Lexicon:
         )
 
 
-def count_classes(counts: Mapping[str, int], known: Mapping[str, int]) -> dict[str, int]:
-    """Choose the classes of unknown words, and count the tokens of each.
-
-    The suffixes are the commonest among the unknown words, so they suit any language.
-    """
+def count_classes(
+    counts: Mapping[str, int], known: Mapping[str, int], before: Mapping[str, int] | None = None
+) -> dict[str, int]:
+    """Count the unknown words' tokens by class: in new classes, or on top of those `before`."""
     unknown = {word: count for word, count in counts.items() if word not in known}
+    classes = dict(before or dict.fromkeys(_choose_classes(unknown), 1))
+    for word, count in unknown.items():
+        classes[_classify(word, classes)] += count
+    return classes
+
+
+def _choose_classes(unknown: Mapping[str, int]) -> list[str]:
+    """The suffixes are the commonest among the unknown words, so they suit any language."""
     endings = Counter(
         word[-length:]
         for word in sorted(unknown)
@@ -85,10 +93,7 @@ def count_classes(counts: Mapping[str, int], known: Mapping[str, int]) -> dict[s
         for length in range(1, min(_LONGEST_SUFFIX, len(word) - 2) + 1)
     )
     suffixes = [suffix for suffix, count in endings.most_common(60) if count >= 20]
-    classes = dict.fromkeys([_PLAIN, _DIGITS, _DASHED, _SYMBOLS, *suffixes], 1)
-    for word, count in unknown.items():
-        classes[_classify(word, classes)] += count
-    return classes
+    return [_PLAIN, _DIGITS, _DASHED, _SYMBOLS, *suffixes]
 
 
 def _classify(word: str, classes: Mapping[str, int]) -> str:

@@ -28,18 +28,23 @@ class WordModel(nn.Module):
         super().__init__()
         self.lexicon = lexicon
         self.band_size = band_size
-        counts = torch.tensor(lexicon.counts, dtype=torch.float32)
-        totals = torch.stack([band.sum() for band in counts.split(band_size)])
-        self.words = nn.Parameter(torch.randn(len(counts), width) * 0.05)
-        self.bands = nn.Parameter(torch.randn(len(totals) - 1, width) * 0.05)
+        # Training starts from the unigram model.
+        word_bias, band_bias = self.unigram()
+        self.words = nn.Parameter(torch.randn(len(word_bias), width) * 0.05)
+        self.bands = nn.Parameter(torch.randn(len(band_bias), width) * 0.05)
         self.classes = nn.Parameter(torch.randn(lexicon.class_count, width) * 0.05)
         self.cases = nn.Parameter(torch.randn(CASES, width) * 0.05)
-        # Training starts from the unigram model.
-        self.word_bias = nn.Parameter(counts.log())
-        self.band_bias = nn.Parameter(totals[1:].log())
+        self.word_bias = nn.Parameter(word_bias)
+        self.band_bias = nn.Parameter(band_bias)
         self.output = Affine(summary_width, width)
         self.case_hidden = Affine(summary_width + width, 64)
         self.case_output = Affine(64, CASES)
+
+    def unigram(self) -> tuple[Tensor, Tensor]:
+        """The log count of each word, and of each band but the first."""
+        counts = torch.tensor(self.lexicon.counts, dtype=torch.float32)
+        totals = torch.stack([band.sum() for band in counts.split(self.band_size)])
+        return counts.log(), totals[1:].log()
 
     def embed(self, tokens: Tokens) -> Tensor:
         """The sum of each token's word, class and case embeddings: (tokens, width)."""

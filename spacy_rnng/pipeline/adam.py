@@ -16,7 +16,9 @@ Key = tuple[int, str]
 
 
 @torch.no_grad()
-def adam_step(optimizer: Optimizer, parameters: Mapping[Key, nn.Parameter]) -> None:
+def adam_step(
+    optimizer: Optimizer, parameters: Mapping[Key, nn.Parameter], *, rate_factor: float = 1.0
+) -> None:
     """Apply and clear the gradients. All state stays in `optimizer`, as for Thinc's own layers.
 
     Unlike Thinc, this clips the norm of the whole gradient and not that of each tensor.
@@ -43,7 +45,7 @@ def adam_step(optimizer: Optimizer, parameters: Mapping[Key, nn.Parameter]) -> N
         amsgrad=False,
         beta1=optimizer.b1,
         beta2=optimizer.b2,
-        lr=optimizer.learn_rate,
+        lr=optimizer.learn_rate * rate_factor,
         weight_decay=optimizer.L2,
         eps=optimizer.eps,
         maximize=False,

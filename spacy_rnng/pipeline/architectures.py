@@ -19,11 +19,9 @@ from ..errors import InputError
 from ..nn.controller import Settings
 from ..nn.discriminative import Discriminative
 from ..nn.generative import Generative
-from ..nn.lexicon import Lexicon, count_classes
-from ..trees.counts import Counts
+from ..nn.lexicon import Lexicon
 from ..trees.transitions import TopDown
 from ..trees.tree import Tree
-from . import tok2vec as own_encoder
 from .shim import Json, NetworkShim
 
 
@@ -82,21 +80,13 @@ def build_generative(
     return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
 
 
-def initialize(model: Model, counts: Counts, docs: list[Doc]) -> None:
-    """Give every layer new weights. `docs` are a few sentences for `tok2vec` to find its shape."""
-    grammar = {"labels": counts.labels, "max_open": counts.max_open, "max_unary": counts.max_unary}
-    if (tok2vec := model.maybe_get_ref("tok2vec")) is not None:
-        for layer in tok2vec.walk():
-            if layer.name == own_encoder.NAME:
-                own_encoder.set_vocabulary(layer, counts)
-        tok2vec.initialize(X=docs)
-        inputs = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
-        shims(model)["discriminative"].initialize(grammar | {"tags": counts.tags, "inputs": inputs})
-    if shim := shims(model).get("generative"):
-        words = counts.vocabulary(
-            min_count=shim.settings["min_count"], max_words=shim.settings["max_words"]
-        )
-        shim.initialize(grammar | {"words": words, "classes": count_classes(counts.words, words)})
+def build_transformer(
+    name: str, window: int, frozen_share: float, rate_factor: float, precision: str
+) -> Model:
+    """`spacy_rnng.Transformer.v1`, for the `transformer` component of spacy-transformers."""
+    from .transformer import build  # An extra, and slow to import.
+
+    return build(name, window, frozen_share, rate_factor, precision)
 
 
 def shims(model: Model) -> dict[str, NetworkShim]:

@@ -19,9 +19,10 @@ from ..nn.products import has_bfloat16
 from ..search.decoder import Decoder
 from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
-from . import architectures, bundle, encoding, extensions
+from . import architectures, bundle, encoding, extensions, inventories
 from .encoding import Place
 from .sentences import split_sentences
+from .start import read_start
 from .storage import read_trees, write_parses
 
 PARTS = ("discriminative", "generative")
@@ -135,9 +136,11 @@ class RNNGParser(TrainablePipe):
         *,
         nlp: Language | None = None,
         counts: Counts | None = None,
+        start: str | None = None,
     ) -> None:
         """Draw new weights for the labels and words of `counts`, or else of the examples.
 
+        With `start`, a pipeline or "bundled", take its weights and add only what is new.
         Without any tree there is nothing to train on, and the bundled model is loaded.
         """
         validate_get_examples(get_examples, "RNNGParser.initialize")
@@ -145,7 +148,10 @@ class RNNGParser(TrainablePipe):
             counts = Counts(t for example in get_examples() for t in read_trees(example.y))
         if counts.labels:
             docs = [example.x for example in islice(get_examples(), 10)]
-            architectures.initialize(self.model, counts, docs)
+            stored = read_start(start, self.vocab.lang) if start else None
+            inventories.initialize(self.model, counts, docs, stored)
+        elif start:
+            raise InputError(f"There are no trees to train on after starting from {start}.")
         else:
             bundle.ensure_weights(self.model, self.vocab.lang)
 

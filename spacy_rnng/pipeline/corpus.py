@@ -9,6 +9,7 @@ import random
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -155,9 +156,9 @@ def create_corpus(
     return read
 
 
-def count_corpus(path: Path | None) -> Counts:
+def count_corpus(path: Path | None, extra: Path | None = None) -> Counts:
     """The reader `spacy_rnng.Counts.v1`, for `[initialize.components]`."""
-    return Counts(open_corpus(_required(path)))
+    return Counts(chain(open_corpus(_required(path)), open_corpus(Path(extra)) if extra else ()))
 
 
 def _required(path: Path | None) -> Path:

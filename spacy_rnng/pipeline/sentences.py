@@ -76,11 +76,11 @@ _SPEECH_VERBS = _word_set(
 _ORDINAL_LANGUAGES = _word_set("cs da de et fi fo hr hu is lb lv nb nn pl sk sl sr tr")
 
 
-def split_sentences(doc: Doc) -> list[list[int]]:
+def split_sentences(doc: Doc, *, mark: bool = True) -> list[list[int]]:
     """For each sentence that has any, the indices of its tokens that are not whitespace.
 
-    Boundaries on the Doc are kept. Tokens whose `is_sent_start` is `None` get a value by rule, so
-    that `doc.sents` works afterwards. Whitespace then belongs to the sentence before it.
+    Boundaries on the Doc are kept. With `mark`, tokens whose `is_sent_start` is `None` get their
+    value, so that `doc.sents` works afterwards. Whitespace then belongs to the sentence before it.
     """
     if not len(doc):
         return []
@@ -99,8 +99,8 @@ def split_sentences(doc: Doc) -> list[list[int]]:
         if not later.all() and not (later.any() and doc.has_annotation("DEP")):
             found = _find_starts(texts, columns[:, 1].tolist(), indices, doc.lang_)
             _fill_marks(marks, found, indices)
-            # Setting `is_sent_start` scans the whole Doc for each token.
-            doc.from_array([SENT_START], cast(Ints2d, marks.view(numpy.uint64)[:, None]))
+            if mark:  # Setting `is_sent_start` would scan the whole Doc for each token.
+                doc.from_array([SENT_START], cast(Ints2d, marks.view(numpy.uint64)[:, None]))
         starts = (marks == _START).nonzero()[0].tolist()
 
     cuts = [0, *(bisect_left(indices, start) for start in starts), len(indices)]

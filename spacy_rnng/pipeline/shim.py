@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import safetensors.torch
 import torch
@@ -27,6 +27,37 @@ Json = Mapping[str, Any]
 if hasattr(os, "register_at_fork"):
     # OpenMP hangs in a forked child if the parent has used its threads.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class Stored(NamedTuple):
+    """A network as `NetworkShim.to_bytes` writes it."""
+
+    settings: Json
+    inventory: Json
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def read(cls, data: bytes) -> Stored:
+        try:
+            tensors = safetensors.torch.load(data)
+            header = read_header(tensors.pop(HEADER))
+        except (SafetensorError, KeyError) as error:
+            raise InputError(f"The stored RNNG weights are cut short or damaged: {error}") from None
+        return cls(header["settings"], header["inventory"], tensors)
+
+    def differences(self, settings: Json, *, ignore: Collection[str] = ()) -> str:
+        return "; ".join(
+            f"{name} is {settings.get(name)!r} in the config but {value!r} in the weights"
+            for name, value in self.settings.items()
+            if settings.get(name) != value and name not in ignore
+        )
+
+    def network(self, build: Callable[[Json, Json], nn.Module]) -> nn.Module:
+        # Drawing weights that will be overwritten should not move the user's random state.
+        with torch.random.fork_rng(devices=[]):
+            network = build(self.settings, self.inventory)
+        network.load_state_dict(self.tensors)
+        return network.eval()
 
 
 class NetworkShim(Shim):
@@ -107,24 +138,11 @@ class NetworkShim(Shim):
         if not data:
             self._model, self.inventory = None, {}
             return self
-        try:
-            tensors = safetensors.torch.load(data)
-            header = read_header(tensors.pop(HEADER))
-        except (SafetensorError, KeyError) as error:
-            raise InputError(f"The stored RNNG weights are cut short or damaged: {error}") from None
-        differences = [
-            f"{name} is {self.settings.get(name)!r} in the config but {value!r} in the weights"
-            for name, value in header["settings"].items()
-            if self.settings.get(name) != value
-        ]
-        if differences:
-            raise InputError(f"The weights do not fit the config: {'; '.join(differences)}.")
-        # Drawing weights that will be overwritten should not move the user's random state.
-        with torch.random.fork_rng(devices=[]):
-            network = self.build(self.settings, header["inventory"])
-        network.load_state_dict(tensors)
-        self.inventory = header["inventory"]
-        self._model = network.to(self.device).eval()
+        stored = Stored.read(data)
+        if differences := stored.differences(self.settings):
+            raise InputError(f"The weights do not fit the config: {differences}.")
+        self._model = stored.network(self.build).to(self.device)
+        self.inventory = stored.inventory
         return self
 
     def __getstate__(self) -> dict[str, Any]:

@@ -18,10 +18,13 @@ def read_docs(
     nlp: Language, lines: Iterable[str], *, by_line: bool, pretokenized: bool
 ) -> Iterator[Doc]:
     """One Doc for each paragraph, or for each line. Blank lines give none."""
-    texts = map(str.strip, lines) if by_line or pretokenized else _paragraphs(lines)
-    for text in filter(None, texts):
+    for text in read_texts(lines, by_line=by_line or pretokenized):
         # spaCy's own limit on length guards components that this one does not need.
         yield doc_from_words(nlp.vocab, text.split()) if pretokenized else nlp.tokenizer(text)
+
+
+def read_texts(lines: Iterable[str], *, by_line: bool) -> Iterator[str]:
+    return filter(None, map(str.strip, lines) if by_line else _paragraphs(lines))
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[str]:

@@ -13,7 +13,6 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..nn.encoder import Encoder
-from ..trees.counts import Counts
 from ..trees.words import normalise
 from .shim import Json, NetworkShim
 
@@ -49,13 +48,6 @@ def build_tok2vec(
         attrs={"dropout_rate": 0.0},
         shims=[NetworkShim(_build, settings)],
     )
-
-
-def set_vocabulary(model: Model, counts: Counts) -> None:
-    """Give the encoder new weights, for the words of the training data."""
-    shim: Any = model.shims[0]
-    limits = {name: shim.settings[name] for name in _LIMITS}
-    shim.initialize({"words": counts.vocabulary(**limits)})
 
 
 def encode(model: Model, sentences: Sequence[Sequence[str]]) -> Tensor:

@@ -12,6 +12,7 @@ from spacy.util import load_model_from_config
 from thinc.api import Config
 
 from ..errors import InputError
+from ..pipeline import bundle
 from ..pipeline.architectures import shims
 
 #: The key in a pipeline's meta for the fingerprint of each part's run.
@@ -45,6 +46,8 @@ def narrow(config: Config, part: str) -> Config:
 
 def join(discriminative: Language, generative: Language) -> Language:
     """The first pipeline, with the generative model of the second."""
+    for source in (discriminative, generative):
+        bundle.ensure_weights(source.get_pipe(parser_name(source.config)).model, source.lang)  # type: ignore[attr-defined]
     config = discriminative.config.copy()
     name, other_name = parser_name(config), parser_name(generative.config)
     networks = shims(discriminative.get_pipe(name).model)  # type: ignore[attr-defined]

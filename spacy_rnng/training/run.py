@@ -22,10 +22,11 @@ from ..pipeline.component import RNNGParser
 from ..pipeline.corpus import make_example, open_corpus
 from ..trees.derivations import Ints
 from ..trees.tree import Tree
-from ..trees.variation import vary
+from ..trees.variation import join_hyphens, vary
 from ..trees.words import normalise
 from . import checkpoint, memory, parts
 from .checkpoint import Progress, Weights
+from .mixture import Mixture
 from .schedule import Schedule
 
 
@@ -45,7 +46,10 @@ class Run:
         paths = filled.get("paths", {})
         if not (paths.get("train") and paths.get("dev")):
             raise InputError("Name the corpora with --paths.train and --paths.dev.")
-        self.train, self.dev = (open_corpus(Path(paths[name])) for name in ("train", "dev"))
+        gold, self.dev = (open_corpus(Path(paths[name])) for name in ("train", "dev"))
+        self.train = Mixture(
+            gold, open_corpus(Path(paths["extra"])) if paths.get("extra") else None
+        )
         self.model_path = folder / "model"
         self.checkpoint_path = folder / "checkpoint.safetensors"
         self.progress = Progress(self._fingerprint(filled))
@@ -77,7 +81,11 @@ class Run:
         components[self.name] = [parser["model"], parser.get("training_precision")]
         optimizer = config.get("training", {}).get("optimizer")
         facts = [config["nlp"].get("lang"), components, optimizer, vars(self.schedule), self.seed]
-        text = json.dumps([facts, self.train.digest(), self.dev.digest()], sort_keys=True)
+        facts += [corpus.digest() for corpus in (*self.train.corpora, self.dev)]
+        facts.append(
+            config.get("initialize", {}).get("components", {}).get(self.name, {}).get("start")
+        )
+        text = json.dumps(facts, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def start(self, *, gpu_id: int = -1) -> None:
@@ -97,18 +105,27 @@ class Run:
 
     def batches(self) -> list[Ints]:
         """The numbers of the trees in each batch of the current epoch."""
-        lengths, actions = self.train.lengths, self.train.action_counts
-        return self.schedule.batches(lengths, actions, seed=self.seed, epoch=self.progress.epoch)
+        epoch, trees = self.progress.epoch, self._trees(self.progress.epoch)
+        lengths, actions = self.train.lengths[trees], self.train.action_counts[trees]
+        return self.schedule.batches(lengths, actions, seed=self.seed, epoch=epoch)
+
+    def epoch_words(self) -> list[int]:
+        return [int(self.train.lengths[self._trees(i)].sum()) for i in range(self.schedule.epochs)]
+
+    def _trees(self, epoch: int) -> slice:
+        is_gold = epoch >= self.schedule.epochs - self.schedule.gold_epochs
+        return slice(self.train.gold_count if is_gold else None)
 
     def epoch(self, *, checkpoint_seconds: float) -> Iterator[int]:
         """Finish the current epoch and evaluate. Yields the words of each batch as it goes."""
         progress = self.progress
-        batches = self.batches()
+        batches, sizes = self.batches(), self.epoch_words()
         saved_at = time.monotonic()
         for batch in batches[progress.batch :]:
             started_at = time.monotonic()
-            epochs = progress.epoch + (progress.batch + 0.5) / len(batches)
-            self.optimizer.learn_rate = self.schedule.rate(epochs / self.schedule.epochs)
+            within = sizes[progress.epoch] * (progress.batch + 0.5) / len(batches)
+            done = sum(sizes[: progress.epoch]) + within
+            self.optimizer.learn_rate = self.schedule.rate(done / sum(sizes))
             progress.loss += self.update(batch)
             words = int(self.train.lengths[batch].sum())
             progress.batch += 1
@@ -137,6 +154,8 @@ class Run:
             layer.finish_update(self.optimizer)
             return loss
         trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
+        if share := self.schedule.joined_hyphens:
+            trees = [join_hyphens(tree) if random.random() < share else tree for tree in trees]
         examples = [make_example(self.nlp.vocab, tree) for tree in trees]
         losses = self.nlp.update(examples, drop=drop, sgd=self.optimizer, **self._unchanged)
         return losses[self.name]

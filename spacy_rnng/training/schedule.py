@@ -24,6 +24,8 @@ class Schedule:
     learn_rate: float
     dropout: float
     variation: float = 0.0
+    joined_hyphens: float = 0.0
+    gold_epochs: int = 0
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], part: str) -> Schedule:
@@ -33,16 +35,17 @@ class Schedule:
             counts = (schedule.epochs, schedule.batch_words)
             is_valid = all(isinstance(count, int) and count > 0 for count in counts)
             is_valid &= schedule.learn_rate > 0 and 0 <= schedule.dropout < 1
-            is_valid &= 0 <= schedule.variation <= 1
+            is_valid &= 0 <= schedule.variation <= 1 and 0 <= schedule.joined_hyphens <= 1
+            is_valid &= schedule.gold_epochs in range(schedule.epochs + 1)
         except TypeError:
             is_valid = False
         if not is_valid:
             raise InputError(
                 f"[schedule.{part}] is {dict(block)}. It takes "
                 f"{', '.join(field.name for field in fields(cls))}: two whole numbers and a rate "
-                "above 0, then two shares from 0 to 1."
+                "above 0, three shares from 0 to 1, and a whole number up to epochs."
             )
-        if part == "generative" and schedule.variation:
+        if part == "generative" and (schedule.variation or schedule.joined_hyphens):
             raise InputError("Variation would distort the generative model's probabilities.")
         return schedule
 

@@ -107,6 +107,7 @@ PRESETS: dict[str, Preset] = {
         phrase_labels=PENN_PHRASE_LABELS,
         repairs=(("(NP-SBJ -NONE- *-1)", "(NP-SBJ (-NONE- *-1))"),),
     ),
+    "craft": Preset(_penn_leaves, phrase_labels=PENN_PHRASE_LABELS),
     "historical": Preset(_historical_leaves),
 }
 

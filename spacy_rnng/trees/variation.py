@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 from .tree import Phrase, Tree
@@ -17,13 +18,41 @@ def vary(tree: Tree, random: Random) -> Tree:
         tree = replace(tree, words=tuple(word.upper() for word in tree.words))
     if draw < 0.7 and random.random() < 0.5:
         return tree
-    return _without_final_punctuation(tree)
+    return without_final_punctuation(tree)
 
 
-def _without_final_punctuation(tree: Tree) -> Tree:
+def without_final_punctuation(tree: Tree) -> Tree:
     last = len(tree.words) - 1
     if last == 0 or tree.tags[last] != ".":
         return tree
     phrases = [Phrase(label, start, min(end, last)) for label, start, end in tree.phrases]
     kept = tuple(phrase for phrase in phrases if phrase.start < phrase.end)
     return Tree(tree.words[:last], tree.tags[:last], kept)
+
+
+def join_hyphens(tree: Tree) -> Tree:
+    """The tree with `well - known` as one word, as the older Penn style has it.
+
+    Phrases that end inside such a word go, and so do those that only made it a noun's modifier.
+    """
+    inner = [i for i in range(1, len(tree.words) - 1) if tree.tags[i] == "HYPH"]
+    hyphens = [i for i in inner if tree.words[i] == "-"]
+    if not hyphens:
+        return tree
+    gone = {boundary for i in hyphens for boundary in (i, i + 1)}
+    kept = [boundary for boundary in range(len(tree.words) + 1) if boundary not in gone]
+    words, tags, modifiers = [], [], set()
+    for start, end in pairwise(kept):
+        tag = tree.tags[end - 1]
+        if end - start > 1 and "".join(tree.tags[end : end + 1]).startswith(("NN", "JJ")):
+            modifiers.add((start, end))
+            tag = tag if tag.startswith("NNP") else "JJ"
+        words.append("".join(tree.words[start:end]))
+        tags.append(tag)
+    places = {boundary: place for place, boundary in enumerate(kept)}
+    phrases = [
+        Phrase(label, places[start], places[end])
+        for label, start, end in tree.phrases
+        if start in places and end in places and (start, end) not in modifiers
+    ]
+    return Tree(tuple(words), tuple(tags), tuple(phrases))

@@ -1,0 +1,86 @@
+"""What the ways of typing a text cost in F1: `python -m benchmarks.variation dev.spacy`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+from spacy.language import Language
+
+from spacy_rnng.cli._options import INFERENCE, MODEL, load_pipeline
+from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.pipeline.corpus import TreeCorpus
+from spacy_rnng.pipeline.storage import doc_from_words, read_trees
+from spacy_rnng.trees.scoring import BracketScorer
+from spacy_rnng.trees.tree import Tree
+from spacy_rnng.trees.variation import join_hyphens, without_final_punctuation
+
+_CLOSES_UP = re.compile(r"['’](s|d|m|ll|re|ve)|n['’]t|%|na|ta", re.IGNORECASE)
+
+
+def _respell(change: Callable[[str, str], str]) -> Callable[[Tree], Tree]:
+    return lambda tree: replace(tree, words=tuple(map(change, tree.words, tree.tags)))
+
+
+def _curl(word: str, tag: str) -> str:
+    if word in ('"', "``", "''"):
+        return "“" if tag == "``" else "”"
+    return "‘" if tag == "``" and word in "'`" else word.replace("'", "’")
+
+
+VARIATIONS: dict[str, Callable[[Tree], Tree]] = {
+    "As in the treebank": lambda tree: tree,
+    "Lower case": _respell(lambda word, _: word.lower()),
+    "Capitals": _respell(lambda word, _: word.upper()),
+    "No final punctuation": without_final_punctuation,
+    "Curly quotes": _respell(_curl),
+    "Unsplit hyphenated words": join_hyphens,
+}
+
+
+@reporting_errors()
+def main(corpus: Path, model: str | None = MODEL, inference: str | None = INFERENCE) -> None:
+    """Change the gold trees' words, and score the parses of those. The last row is raw text."""
+    nlp, trees = load_pipeline(model, inference=inference), list(TreeCorpus(corpus))
+    print("| Text | F1 |\n|---|--:|")
+    for name, change in VARIATIONS.items():
+        gold = list(map(change, trees))
+        docs = [doc_from_words(nlp.vocab, tree.words) for tree in gold]
+        print(f"| {name} | {_score(nlp, [[tree] for tree in gold], docs):.2f} |", flush=True)
+    paragraphs = list(_paragraphs(list(map(_respell(_curl), trees))))
+    texts = [" ".join(map(_typed, paragraph)) for paragraph in paragraphs]
+    print(f"| Raw paragraphs | {_score(nlp, paragraphs, texts):.2f} |")
+
+
+def _score(nlp: Language, gold: Sequence[Sequence[Tree]], inputs: Sequence) -> float:
+    scorer = BracketScorer()
+    for trees, doc in zip(gold, nlp.pipe(inputs)):
+        scorer.add(trees, read_trees(doc))
+    return 100 * scorer.scores()["brackets_f"]
+
+
+def _paragraphs(trees: Sequence[Tree]) -> Iterator[list[Tree]]:
+    """Up to five sentences. One without final punctuation, such as a heading, is the last."""
+    paragraph: list[Tree] = []
+    for tree in trees:
+        paragraph.append(tree)
+        if len(paragraph) == 5 or "." not in tree.tags[-2:]:
+            yield paragraph
+            paragraph = []
+    if paragraph:
+        yield paragraph
+
+
+def _typed(tree: Tree) -> str:
+    """The words with the spaces that a writer would put between them."""
+    text = ""
+    for before, tag, word in zip(("``", *tree.tags), tree.tags, tree.words):
+        is_close = before in ("``", "-LRB-", "$", "HYPH") or bool(_CLOSES_UP.fullmatch(word))
+        is_close = is_close or tag in (",", ".", "''", "-RRB-", "POS", "HYPH") or word in ";:"
+        text += word if is_close else f" {word}"
+    return text
+
+
+if __name__ == "__main__":
+    typer.run(main)

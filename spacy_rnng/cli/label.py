@@ -1,0 +1,93 @@
+"""`spacy rnng label`: plain text to model-labelled training data."""
+
+from concurrent.futures import ProcessPoolExecutor
+from enum import StrEnum
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import typer
+from spacy.language import Language
+
+from ..errors import InputError
+from ._options import (
+    ENCODING,
+    EXISTING,
+    GPU_ID,
+    INFERENCE,
+    MODEL,
+    Existing,
+    find_parser,
+    load_pipeline,
+)
+from ._support import progress, reporting_errors
+
+
+class Paragraphs(StrEnum):
+    blank_lines = "blank-lines"
+    lines = "lines"
+
+
+@reporting_errors()
+def label(
+    text: str = typer.Argument(..., help="A text file, or a folder or archive of .txt files."),
+    output: Path = typer.Option(..., "--output", "-o", help="The folder for the shards."),
+    model: str | None = MODEL,
+    inference: str | None = INFERENCE,
+    words: int = typer.Option(0, min=0, help="About how many words to take. Default: all."),
+    paragraphs: Paragraphs = typer.Option(Paragraphs.blank_lines, help="What ends a paragraph."),
+    split_table: str = typer.Option("", help="Read only the files that this table calls train."),
+    shard_words: int = typer.Option(25_000, min=1, help="The words in each shard."),
+    jobs: int = typer.Option(1, min=1, help="Processes, which share the cores."),
+    existing: Existing = EXISTING,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Parse text into training data for a smaller model. Repeat the command to resume it."""
+    import torch
+
+    from ..training import labelling
+    from ..training.selection import select_text
+    from ..trees.splits import read_split
+
+    if text in ("", "-"):
+        raise InputError("Name the text's file, folder or archive (in the project: --vars.text).")
+    split = read_split(Path(split_table).expanduser(), "train") if split_table else None
+    by_line = paragraphs is Paragraphs.lines
+    texts = select_text(
+        Path(text).expanduser(), words, by_line=by_line, encoding=encoding, select=split
+    )
+    if split is not None:
+        split.check_complete()
+    shards = list(labelling.shard(texts, shard_words))
+
+    _teacher.cache_clear()
+    teacher = (model, gpu_id, inference)
+    nlp = _teacher(*teacher)
+    nlp("This loads the weights.")
+    fingerprint = labelling.fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
+    labelling.claim(output, fingerprint, overwrite=existing is Existing.replace)
+    paths = {labelling.shard_path(output, number): own for number, own in enumerate(shards)}
+    left = {path: own for path, own in paths.items() if not path.exists()}
+    size = sum(len(paragraph.split()) for paragraph in texts)
+    typer.echo(f"{size:,} words in {len(shards)} shards, of which {len(left)} are left to parse.")
+
+    threads = max(1, torch.get_num_threads() // jobs)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,))
+    try:
+        done = (map if jobs == 1 else pool.map)(partial(_label, teacher), left.values(), left)
+        for _ in progress(done, unit="shards", total=len(left)):
+            pass
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _teacher(model: str | None, gpu_id: int, inference: str | None) -> Language:
+    return load_pipeline(model, gpu_id, inference=inference)
+
+
+def _label(teacher: tuple[str | None, int, str | None], paragraphs: list[str], path: Path) -> None:
+    from ..training import labelling
+
+    labelling.label(_teacher(*teacher), paragraphs, path)

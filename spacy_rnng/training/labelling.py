@@ -1,0 +1,77 @@
+"""A teacher's trees for plain text, in shards that a killed run does not lose."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..errors import InputError
+from ..pipeline.corpus import replacing, write_corpus
+from ..pipeline.storage import read_sentences
+from ..trees.tree import Tree
+from .checkpoint import get_weights
+
+FORMAT_VERSION = 1
+MANIFEST = "labelling.json"
+#: Longer sentences are left out. They are mostly lists and tables, and parse badly.
+MAX_WORDS = 120
+
+
+def shard(paragraphs: Iterable[str], words: int) -> Iterator[list[str]]:
+    held: list[str] = []
+    size = 0
+    for paragraph in paragraphs:
+        held.append(paragraph)
+        size += len(paragraph.split())
+        if size >= words:
+            yield held
+            held, size = [], 0
+    if held:
+        yield held
+
+
+def shard_path(folder: Path, number: int) -> Path:
+    return folder / f"shard-{number:05}.spacy"
+
+
+def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
+    digest = hashlib.sha256(repr(settings).encode())
+    for weights in get_weights(nlp).values():
+        digest.update(weights)
+    for paragraphs in shards:
+        digest.update(json.dumps(paragraphs).encode())
+    return digest.hexdigest()[:16]
+
+
+def claim(folder: Path, fingerprint: str, *, overwrite: bool) -> None:
+    """Make sure that `folder` holds no trees but those of this teacher for this text."""
+    manifest = json.dumps({"version": FORMAT_VERSION, "fingerprint": fingerprint}).encode()
+    path, shards = folder / MANIFEST, set(folder.glob("shard-*.spacy"))
+    if others := set(folder.rglob("*.spacy")) - (shards if path.is_file() else set()):
+        raise InputError(
+            f"{folder} holds other data, such as {min(others)}. Choose another folder."
+        )
+    if shards and path.read_bytes() != manifest:
+        if not overwrite:
+            raise InputError(
+                f"{folder} holds trees from another model or other text. Choose another folder, "
+                "or pass --existing replace (in the project: --vars.existing replace)."
+            )
+        for file in shards:
+            file.unlink()
+    with replacing(path) as output:
+        output.write(manifest)
+
+
+def label(nlp: Language, paragraphs: Iterable[str], path: Path) -> None:
+    """Write one shard. A shard with no usable sentence gets no file."""
+    trees: list[Tree] = []
+    for doc in nlp.pipe(map(nlp.tokenizer, paragraphs)):
+        parses = (sentence.parse() for sentence in read_sentences(doc.user_data, doc.text))
+        trees += (p.tree for p in parses if not p.is_fallback and len(p.tree.words) <= MAX_WORDS)
+    if trees:
+        write_corpus(trees, path)

@@ -1,0 +1,53 @@
+"""Choosing the text for a teacher to parse, evenly across its genres."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from ..errors import InputError
+from ..pipeline.texts import read_texts
+from ..trees.sources import find_sources
+
+
+def select_text(
+    path: Path, words: int, *, by_line: bool, encoding: str, select: Callable[[str], bool] | None
+) -> list[str]:
+    """Distinct paragraphs of about `words` words in all, or every one if `words` is 0.
+
+    Each folder is a genre, and gets an equal share unless it has too little text.
+    """
+
+    def is_text(name: str) -> bool:
+        return name == path.name or name.lower().endswith((".txt", ".txt.gz"))
+
+    def read() -> Iterator[tuple[Path, str]]:
+        seen = set()
+        for name, lines in find_sources(path, encoding=encoding, select=select or is_text):
+            genre = Path(name).parent
+            for text in read_texts(lines, by_line=by_line):
+                if (key := hash(text)) not in seen:
+                    seen.add(key)
+                    yield genre, text
+
+    sizes: Counter[Path] = Counter()
+    for genre, text in read():
+        sizes[genre] += len(text.split())
+    if not sizes:
+        raise InputError(
+            f"{path} has no text. In a folder or an archive, only .txt files are read."
+        )
+    share = _fair_share(sizes, words or math.inf)
+    return [t for genre, t in read() if zlib.crc32(t.encode()) / 2**32 < share / sizes[genre]]
+
+
+def _fair_share(sizes: Mapping[Path, int], words: float) -> float:
+    """The words to take from each genre. What a small genre lacks, the others make up."""
+    for done, size in enumerate(sorted(sizes.values())):
+        if size >= (share := words / (len(sizes) - done)):
+            return share
+        words -= size
+    return math.inf

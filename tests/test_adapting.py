@@ -1,0 +1,183 @@
+"""Starting from a trained model, and learning from a teacher's trees."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import spacy
+import tiny
+from commands import CONFIG, MODEL, SMALL, flags, rnng, train
+from spacy.training.initialize import init_nlp
+
+from spacy_rnng.pipeline.architectures import shims
+from spacy_rnng.pipeline.corpus import TreeCorpus, write_corpus
+from spacy_rnng.training.run import Run
+from spacy_rnng.training.selection import select_text
+from spacy_rnng.trees.tree import Phrase, Tree
+from spacy_rnng.trees.treebank import read_treebank
+from spacy_rnng.trees.variation import join_hyphens
+
+NOVEL = Tree(("Zorp", "zorp"), ("ZZ", "ZZ"), (Phrase("AAA", 0, 2),))
+
+
+def write_text(path, count, start=0):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"We saw {n} dogs\n\n" for n in range(start, start + count)))
+    return path
+
+
+def test_new_labels_tags_and_words_leave_the_old_model_as_it_was(trained, tmp_path):
+    write_corpus([NOVEL], tmp_path / "new.spacy")
+    paths = {f"paths.{name}": str(tmp_path / "new.spacy") for name in ("train", "dev")}
+    paths["paths.start"] = str(trained / "pipeline")
+    grown, old = (
+        init_nlp(spacy.util.load_config(CONFIG, SMALL | paths)),
+        spacy.load(trained / "pipeline"),
+    )
+    parser = grown.get_pipe("rnng_parser")
+    assert parser.labels == (*old.get_pipe("rnng_parser").labels, "AAA")
+    assert list(shims(parser.model)["generative"].inventory["words"])[-1] == "zorp"
+    for tree in tiny.sample_trees()[:10]:
+        new_doc, old_doc = (nlp(" ".join(tree.words)) for nlp in (grown, old))
+        assert new_doc._.trees == old_doc._.trees
+    layers = [nlp.get_pipe("rnng_parser").model.get_ref("generative") for nlp in (grown, old)]
+    new_loss, old_loss = (layer.predict(tiny.sample_trees()) for layer in layers)
+    assert new_loss == pytest.approx(old_loss, rel=0.02)
+
+
+def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
+    def relabelled(tree):
+        names = [p._replace(label="PREP") if p.label == "PP" else p for p in tree.phrases]
+        return replace(tree, phrases=tuple(names))
+
+    corpus = tmp_path / "train.spacy"
+    write_corpus(map(relabelled, tiny.sample_trees()), corpus)
+    for part, epochs in [("discriminative", 5), ("generative", 3)]:
+        overrides = {"paths.train": corpus, "paths.dev": corpus, f"schedule.{part}.epochs": epochs}
+        config = CONFIG.with_name("finetune.cfg")
+        rnng("train", config, "--part", part, "-o", tmp_path / part, *flags(overrides))
+    models = [tmp_path / part / "model" for part in ("discriminative", "generative")]
+    rnng("assemble", *models, "-o", tmp_path / "pipeline")
+    doc = spacy.load(tmp_path / "pipeline")("Federal regulators argued with the foreign investors.")
+    found = [(span.label_, span.text) for span in doc._.constituents]
+    assert {("NP", "Federal regulators"), ("PREP", "with the foreign investors")} <= set(found)
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        (["--paths.start", "bundled"], "width is 32 in the config but 256"),
+        (["--paths.start", "nowhere"], "Cannot start from 'nowhere'"),
+        (["--paths.start", "bundled", "--nlp.lang", "de"], "is for English"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(corpus, tmp_path, extra, message):
+    assert message in train("generative", corpus, tmp_path, *extra, status=1).output
+
+
+def test_extra_trees_are_mixed_in_until_the_gold_epochs(corpus, tmp_path):
+    write_corpus([NOVEL] * 30, tmp_path / "extra.spacy")
+    overrides = {"paths.train": str(corpus), "paths.dev": str(corpus), f"{MODEL}.generative": None}
+    overrides |= {"paths.extra": str(tmp_path / "extra.spacy")}
+    config = spacy.util.load_config(CONFIG, overrides)
+    config["schedule"]["discriminative"] |= {"epochs": 3, "gold_epochs": 1}
+    run = Run(config, "discriminative", tmp_path / "run", overwrite=False)
+    for run.progress.epoch, extra in enumerate([30, 30, 0]):
+        trees = [run.train[number] for batch in run.batches() for number in batch]
+        assert (trees.count(NOVEL), len(trees)) == (extra, len(tiny.sample_trees()) + extra)
+
+
+def test_genres_get_equal_shares_and_make_up_for_a_small_one(tmp_path):
+    for name, count, start in [
+        ("a/x.txt", 5000, 0),
+        ("b/x.txt", 1000, 5000),
+        ("c/x.txt", 100, 6000),
+    ]:
+        write_text(tmp_path / name, count, start)
+    write_text(tmp_path / "c" / "copy.txt", 100, 6000)
+    write_text(tmp_path / "c" / "notes.md", 100, 7000)
+    texts = select_text(tmp_path, 4 * 1100, by_line=False, encoding="utf-8", select=None)
+    numbers = [int(text.split()[2]) for text in texts]
+    a, b = sum(n < 5000 for n in numbers), sum(5000 <= n < 6000 for n in numbers)
+    assert 430 < a < 570 and 430 < b < 570 and len(texts) - a - b == 100
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_labelling_resumes_and_never_mixes_two_texts(trained, tmp_path, jobs):
+    text, output = write_text(tmp_path / "text.txt", 30), tmp_path / "trees"
+    arguments = ["label", text, "-o", output, "--model", trained / "pipeline"]
+    arguments += ["--shard-words", 40, "--inference", "greedy"]
+    rnng(*arguments)
+    whole = list(TreeCorpus(output))
+    assert [tree.words[2] for tree in whole] == list(map(str, range(30)))
+    (output / "shard-00001.spacy").unlink()
+    assert "3 shards, of which 1 are left" in rnng(*arguments, "--jobs", jobs).output
+    assert list(TreeCorpus(output)) == whole
+    write_text(text, 5, 100)
+    assert "other text" in rnng(*arguments, status=1).output
+    assert list(TreeCorpus(output)) == whole
+    rnng(*arguments, "--existing", "replace")
+    assert len(TreeCorpus(output)) == 5
+
+
+def test_labelling_leaves_other_corpora_alone(corpus, tmp_path):
+    text = write_text(tmp_path / "text.txt", 1)
+    result = rnng("label", text, "-o", corpus.parent, "--existing", "replace", status=1)
+    assert "holds other data" in result.output
+
+
+def test_the_distill_workflow_runs_on_a_users_text(trained, tmp_path):
+    shutil.copy(tiny.ROOT / "project.yml", tmp_path)
+    for folder in ("scripts", "configs", "assets/sample"):
+        shutil.copytree(tiny.ROOT / folder, tmp_path / folder)
+    shutil.copytree(trained / "pipeline", tmp_path / "training/sample/teacher/pipeline")
+    shutil.copy(CONFIG, tmp_path / "configs" / "distill.cfg")  # Its sizes can be overridden.
+    settings = {"schedule.discriminative.epochs": 1, "schedule.generative.epochs": 1}
+    settings["paths.start"] = "training/sample/teacher/pipeline"
+    overrides = " ".join(f"{name}={value}" for name, value in (SMALL | settings).items())
+    command = [sys.executable, "-m", "spacy", "project", "run", "distill", "."]
+    command += ["--vars.overrides", overrides, "--vars.text", tmp_path / "my text.txt"]
+    (tmp_path / "my text.txt").write_text("We saw a zorp. You saw a zorp.")
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONUTF8": "1"}, check=True)
+    pipeline = tmp_path / "training/sample/distilled/pipeline"
+    networks = shims(spacy.load(pipeline).get_pipe("rnng_parser").model)
+    assert "zorp" in networks["generative"].inventory["words"]
+    scores = rnng("evaluate", tiny.SAMPLE / "train.mrg", "--model", pipeline, "--json").stdout
+    assert json.loads(scores)["brackets_f"] > 0.85
+
+
+@pytest.mark.parametrize(
+    ("split", "joined"),
+    [
+        (
+            "(NP (DT a) (ADJP (RB well) (HYPH -) (VBN known)) (NN man))",
+            "(NP (DT a) (JJ well-known) (NN man))",
+        ),
+        (
+            "(VP (VBZ is) (ADJP (NML (NNP New) (NNP York)) (HYPH -) (VBN based)))",
+            "(VP (VBZ is) (ADJP (NNP New) (VBN York-based)))",
+        ),
+        (
+            "(NP (NP (NN son)) (HYPH -) (PP (IN in) (HYPH -) (NP (NN law))))",
+            "(NP (NN son-in-law))",
+        ),
+        ("(NP (NN pre) (HYPH -))", "(NP (NN pre) (HYPH -))"),
+    ],
+)
+def test_hyphenated_words_can_be_joined(tmp_path, split, joined):
+    (tmp_path / "a.mrg").write_text(split)
+    assert join_hyphens(next(read_treebank([tmp_path / "a.mrg"]))).to_brackets() == joined
+
+
+@pytest.mark.parametrize("part", ["discriminative", "generative"])
+def test_the_distill_config_fits_the_bundled_model(corpus, tmp_path, part):
+    paths = {f"paths.{name}": str(corpus) for name in ("train", "dev", "extra")}
+    config = spacy.util.load_config(CONFIG.with_name("distill.cfg"), paths)
+    run = Run(config, part, tmp_path, overwrite=False)
+    run.start()
+    assert run.epoch_words()[0] == 2 * run.epoch_words()[-1]
+    assert len(run.parser.labels) > len(tiny.counts().labels)

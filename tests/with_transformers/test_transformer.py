@@ -1,0 +1,177 @@
+"""The discriminative RNNG as a listener of spacy-transformers."""
+
+import json
+import shutil
+import string
+import subprocess
+import sys
+
+import commands
+import numpy as np
+import pytest
+import spacy
+import tiny
+import torch
+from commands import MODEL, flags, rnng
+from spacy.cli.package import package
+from spacy.training.initialize import init_nlp
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from spacy_rnng import InputError
+from spacy_rnng.pipeline.corpus import make_example
+from spacy_rnng.pipeline.pieces import cut_docs
+from spacy_rnng.pipeline.storage import read_trees
+from spacy_rnng.training.parts import narrow
+
+CONFIG = tiny.ROOT / "configs" / "transformer.cfg"
+TRANSFORMER = "components.transformer.model"
+POSITIONS = 34
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """A random BERT that knows the sample's words, and spells any others."""
+    folder = tmp_path_factory.mktemp("encoder")
+    letters = string.ascii_lowercase + string.digits + string.punctuation
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    pieces = dict.fromkeys([*pieces, *tiny.counts().words])
+    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "intermediate_size": 64, "num_attention_heads": 2}
+    sizes |= {"vocab_size": len(pieces), "max_position_embeddings": POSITIONS}
+    BertModel(BertConfig(num_hidden_layers=2, **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+def settings(corpus, encoder):
+    return {
+        "paths.train": str(corpus),
+        "paths.dev": str(corpus),
+        "paths.encoder": encoder,
+        f"{TRANSFORMER}.precision": "float32",
+        f"{MODEL}.discriminative.width": 32,
+        f"{MODEL}.discriminative.summary_width": 64,
+        "components.rnng_parser.training_precision": "float32",
+    }
+
+
+def train(corpus, encoder, output, overrides, status=0):
+    options = flags(settings(corpus, encoder) | overrides)
+    return rnng("train", CONFIG, "--part", "discriminative", "-o", output, *options, status=status)
+
+
+def untrained(corpus, encoder, **overrides):
+    overrides |= settings(corpus, encoder) | {"components.rnng_parser.inference": "greedy"}
+    return narrow(spacy.util.load_config(CONFIG, overrides=overrides), "discriminative")
+
+
+def learn(nlp, steps):
+    examples = [make_example(nlp.vocab, tree) for tree in tiny.sample_trees()[:20]]
+    optimizer = spacy.registry.optimizers.get("Adam.v1")(0.005)
+    for _ in range(steps):
+        nlp.update(examples, sgd=optimizer)
+    return nlp.evaluate(examples)
+
+
+@pytest.fixture(scope="module")
+def pipeline(corpus, encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("transformer")
+    overrides = {f"{TRANSFORMER}.frozen_share": 0, f"{TRANSFORMER}.rate_factor": 0.4}
+    overrides |= {"schedule.discriminative.epochs": 20, "schedule.discriminative.learn_rate": 0.01}
+    train(corpus, encoder, folder, overrides)
+    commands.train("generative", corpus, folder / "p", epochs=6)
+    rnng("assemble", folder / "model", folder / "p" / "model", "-o", folder / "pipeline")
+    return folder / "pipeline"
+
+
+def test_it_learns_saves_and_loads(pipeline, corpus):
+    scores = json.loads(rnng("evaluate", corpus, "--model", pipeline, "--json").stdout)
+    assert scores["brackets_f"] > 0.9 and scores["perplexity"] < 500
+
+
+def test_a_package_needs_neither_an_import_nor_the_encoders_files(pipeline, tmp_path):
+    package(pipeline, tmp_path, name="big", version="1.0.0", create_sdist=False)
+    folder = tmp_path / "en_big-1.0.0"
+    shutil.copy(folder / "meta.json", folder / "en_big")  # As building the package does.
+    program = (
+        "import en_big; nlp = en_big.load(config={'paths.encoder': 'gone'}); "
+        "print(nlp('He brought us soup.')._.trees[0].label())"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program], cwd=folder)
+    assert output.strip() == b"S"
+
+
+def test_neighbours_and_whitespace_change_no_tree(pipeline):
+    nlp = spacy.load(pipeline)
+    texts = ["", "He brought us soup.", " \n", "You can wait.\n\nHe  brought\nus soup. "]
+    found = [read_trees(doc) for doc in nlp.pipe(texts)]
+    assert list(map(len, found)) == [0, 1, 0, 2]
+    assert found[1][0] == found[3][1] == read_trees(nlp(texts[1]))[0]
+
+
+def test_every_word_past_the_window_is_read(pipeline):
+    doc = spacy.load(pipeline)("We saw " + "a cat and " * 60 + "x" * 90 + " [SEP] \u200b.")
+    assert doc._.trees[0].leaves() == [token.text for token in doc]
+    assert len(doc) > 5 * POSITIONS and doc._.trf_data.align.lengths.min() >= 1
+
+
+@pytest.mark.parametrize("window", [8, 20, 200])
+def test_windows_fit_and_each_token_gets_its_own_pieces(encoder, window):
+    tokenizer = BertTokenizer.from_pretrained(encoder)
+    doc = spacy.blank("en")("We  saw “qzx” and " + "a dog and " * 9 + "us. Go!")
+    (cut,) = cut_docs([doc], tokenizer, window)
+    assert max(map(len, cut.windows)) <= window
+    assert (len(cut.windows) == 2) == (window == 200)
+    pieces = tokenizer.convert_ids_to_tokens([piece for ids in cut.windows for piece in ids])
+    for token, places in zip(doc, cut.places):
+        own = tokenizer.tokenize(token.text.replace("“", '"').replace("”", '"'))
+        assert {pieces[place] for place in places} == set(own)
+    assert not doc.has_annotation("SENT_START")
+
+
+def test_the_vectors_are_the_encoders_own(corpus, encoder):
+    nlp = init_nlp(untrained(corpus, encoder))
+    docs = list(nlp.pipe(["Go. He brought us soup", "We saw a dog and a cat and a bird"]))
+    vectors = nlp.get_pipe("rnng_parser").model.predict(docs)[0][2:]
+    inputs = BertTokenizer.from_pretrained(encoder)("He brought us soup", return_tensors="pt")
+    expected = BertModel.from_pretrained(encoder)(**inputs).last_hidden_state[0, 1:-1]
+    np.testing.assert_allclose(vectors, expected.detach(), atol=1e-5)
+
+
+def test_a_tagger_shares_the_encoder_and_only_the_top_layers_move(corpus, encoder):
+    config = untrained(corpus, encoder, **{f"{TRANSFORMER}.frozen_share": 0.5})
+    listener = config["components"]["rnng_parser"]["model"]["tok2vec"]
+    tagger = {"@architectures": "spacy.Tagger.v2", "tok2vec": listener}
+    config["components"]["tagger"] = {"factory": "tagger", "model": tagger}
+    config["nlp"]["pipeline"] = ["transformer", "tagger", "rnng_parser"]
+    nlp = init_nlp(config)
+    network = nlp.get_pipe("transformer").model.layers[0].transformer
+    before = {name: weights.clone() for name, weights in network.state_dict().items()}
+    scores = learn(nlp, 80)
+    assert scores["tag_acc"] > 0.8 and scores["brackets_f"] > 0.8
+    moved = {
+        name for name, weights in network.state_dict().items() if not weights.equal(before[name])
+    }
+    assert moved and all(name.startswith("encoder.layer.1.") for name in moved)
+    with nlp.select_pipes(disable=["transformer"]), pytest.raises(InputError, match="has not run"):
+        nlp("We saw it.")
+
+
+def test_the_model_of_spacy_transformers_works_too(corpus, encoder):
+    config = untrained(corpus, encoder)
+    spans = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 16, "stride": 12}
+    config["components"]["transformer"]["model"] = {"name": encoder, "get_spans": spans}
+    assert learn(init_nlp(config), 80)["brackets_f"] > 0.7
+
+
+def test_a_wrong_encoder_is_named(corpus, tmp_path):
+    missing = str(tmp_path / "no" / "encoder")
+    assert missing in train(corpus, missing, tmp_path / "run", {}, status=1).output
+
+
+def test_a_published_encoder_fine_tunes(corpus, tmp_path):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    overrides = {f"{TRANSFORMER}.precision": "auto", "schedule.discriminative.learn_rate": 0.01}
+    train(corpus, name, tmp_path, overrides | {"schedule.discriminative.epochs": 3})
+    options = ["--model", tmp_path / "model", "--inference", "greedy", "--json"]
+    assert json.loads(rnng("evaluate", corpus, *options).stdout)["brackets_f"] > 0.5
