@@ -92,7 +92,7 @@ def hundred_samples(corpus: Path, *, shared: bool) -> Rounds:
                 np.concatenate([sentence_keys(batch, seed) for seed in range(copies)]),
                 flattening=parser.decoder.flattening,
                 with_greedy=False,
-            )
+            ).trees
             scores = p.score(derivations, words * copies).log_probabilities.double().numpy()
             rescore(derivations, trees, scores, proposal_weight=0)
         return sum(lengths)

@@ -1,5 +1,6 @@
 """Greedy search and importance sampling against enumeration and the reference."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,10 @@ import reference
 import tiny
 import torch
 
+from spacy_rnng.search import roulette
 from spacy_rnng.search.decoder import Decoder, Sentence
 from spacy_rnng.search.importance import rescore
+from spacy_rnng.search.lanes import map_in_lanes
 from spacy_rnng.search.proposal import propose, sentence_keys
 from spacy_rnng.trees.derivations import Derivations
 from spacy_rnng.trees.transitions import TopDown
@@ -44,7 +47,7 @@ def draw(q, count, *, seed=0, flattening=1.0):
     derivations = Derivations([len(WORDS)])
     activations = q.begin(derivations, tiny.encoder()(WORDS, [len(WORDS)]))
     keys = sentence_keys([WORDS], seed)
-    groups = propose(activations, np.array([count]), keys, flattening=flattening)
+    groups = propose(activations, np.array([count]), keys, flattening=flattening).trees
     phrases = SYSTEM.phrases(derivations, SYSTEM.reduces(derivations, groups.node))
     numbers = {tree.phrases: number for number, tree in enumerate(TREES)}
     return derivations, groups, [numbers[found] for found in phrases]
@@ -63,15 +66,20 @@ def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
     assert errors[1] < 0.005 < errors[0]
 
 
-def test_the_estimate_from_three_samples_is_unbiased():
+@pytest.mark.parametrize("odds", [2, 1e30], ids=["roulette", "every tree"])
+def test_the_estimate_from_three_samples_is_unbiased(monkeypatch, odds):
+    monkeypatch.setattr(roulette, "_LEAST_ODDS", odds)
+    monkeypatch.setattr(roulette, "_STEPS", 2)
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
     exact, repeats = enumerate_scores(q, p)[1].logsumexp(0).item(), 5000
     derivations = Derivations([len(WORDS)] * repeats)
     vectors = tiny.encoder()(WORDS, [len(WORDS)]).repeat(repeats, 1)
     keys = np.concatenate([sentence_keys([WORDS], seed) for seed in range(repeats)])
-    trees = propose(q.begin(derivations, vectors), np.full(repeats, 3), keys, flattening=0.5)
-    scores = p.score(derivations, WORDS * repeats).log_probabilities.double().numpy()
-    ratios = np.exp(rescore(derivations, trees, scores, proposal_weight=0).lm_scores - exact)
+    proposal = propose(q.begin(derivations, vectors), np.full(repeats, 3), keys, flattening=0.5)
+    activations, scores, trees = roulette.score_promising(p, derivations, proposal, WORDS * repeats)
+    assert (len(trees.node) < 0.9 * len(proposal.trees.node)) == (odds == 2)
+    estimates = rescore(activations.derivations, trees, scores, proposal_weight=0).lm_scores
+    ratios = np.exp(estimates - exact)
     assert abs(ratios.mean() - 1) < 3 * ratios.std() / repeats**0.5 < 0.1
 
 
@@ -143,3 +151,30 @@ def test_a_result_does_not_depend_on_the_batch(decoder):
         [alone] = parse(decoder, q, p, sentence)
         assert alone.tree == together.tree
         assert alone.lm_score == pytest.approx(together.lm_score, abs=1e-3)
+
+
+def test_a_large_search_scores_as_the_reference_does(monkeypatch):
+    monkeypatch.setattr("spacy_rnng.nn.stack._MANY_NODES", 2)
+    monkeypatch.setattr("spacy_rnng.nn.table._BLOCK_ROWS", 7)
+    monkeypatch.setattr("spacy_rnng.nn.table._LARGE_BYTES", 0)
+    q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
+    log_q, log_p = enumerate_scores(q, p)
+    derivations, groups, numbers = draw(q, 200, flattening=0.3)
+    found = derivations.sum_along_paths(p.score(derivations, WORDS).log_probabilities.numpy())
+    assert len(numbers) > 20
+    assert groups.log_q == pytest.approx(log_q[numbers].numpy(), abs=1e-3)
+    assert found[groups.node] == pytest.approx(log_p[numbers].numpy(), abs=1e-3)
+
+
+def test_lanes_share_the_threads_and_leave_their_number_as_it_was():
+    before = torch.get_num_threads()
+    torch.set_num_threads(4)
+    try:
+        found = map_in_lanes(lambda n: (n, torch.get_num_threads()), range(5))
+        assert found == [(n, 2) for n in range(5)]
+        with pytest.raises(ZeroDivisionError):
+            map_in_lanes(lambda n: 1 / n, range(5))
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
+    finally:
+        torch.set_num_threads(before)

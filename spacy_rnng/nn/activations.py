@@ -88,9 +88,11 @@ class Activations:
         legal = controller.system.legal(self.derivations, at, known_length=self.known_length)
         return scores.masked_fill(as_index(~legal, scores), -torch.inf)
 
-    def taken_actions(self) -> Tensor:
+    def taken_actions(self, nodes: slice = slice(None)) -> Tensor:
         """For each node, the log probability of the action that made it; 0 for a start."""
-        made = self.derivations[self.derivations.steps[0].stop :]
+        first, stop, _ = nodes.indices(len(self.derivations))
+        starts = max(0, self.derivations.steps[0].stop - first)
+        made = self.derivations[first + starts : stop]
         scores = torch.cat(list(map(self.next_actions, blocks(made.previous)))).log_softmax(1)
         taken = scores.gather(1, as_index(made.action, scores)[:, None])[:, 0]
-        return torch.cat([taken.new_zeros(self.derivations.steps[0].stop), taken])
+        return torch.cat([taken.new_zeros(starts), taken])

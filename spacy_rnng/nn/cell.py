@@ -85,6 +85,20 @@ def advance(
     return h
 
 
+def advance_sharing(
+    matrix: Matrix, all_h: Table, all_c: Table, x: Tensor, copies: Tensor, parents: Tensor
+) -> Tensor:
+    """One level of `advance` on `x[copies]`, multiplying each row of `x` once. It has no trace."""
+    count = len(copies)
+    rows, _ = all_h.reserve(count), all_c.reserve(count)
+    for_x, for_h = matrix.split(x.shape[1])
+    h_before = with_slack(count, all_h.values.shape[1], x)
+    torch.index_select(all_h.values, 0, parents, out=h_before[:count])
+    sums = for_h.of_rows(h_before, 0, count).add_(for_x(x).index_select(0, copies))
+    _step(sums, all_c.values.index_select(0, parents), all_h.values[rows], all_c.values[rows])
+    return all_h.values[rows]
+
+
 def retrace(trace: Trace, uses: Uses, d_outputs: Tensor) -> Tensor:
     """From the gradient of `advance`'s result to that of x, from the last level back."""
     count, width = d_outputs.shape

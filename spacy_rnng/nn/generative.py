@@ -61,8 +61,14 @@ class Generative(nn.Module):
         """Score every node once, however many trees share it. `words` are the whole batch's."""
         tokens = self.word_model.lexicon.encode(words)
         activations = self.begin(derivations, tokens)
-        nodes = derivations.nodes
+        return Scored(self.score_nodes(activations, tokens, slice(None)), activations)
+
+    def score_nodes(self, activations: Activations, tokens: Tokens, chosen: slice) -> Tensor:
+        nodes = activations.derivations[chosen]
+        actions = activations.taken_actions(chosen)
         generating = np.flatnonzero(nodes.action == SHIFT)
+        if not len(generating):
+            return actions
         # In the vocabulary's order, a block needs few of its bands.
         generating = generating[tokens.words[nodes.word[generating] - 1].argsort(kind="stable")]
         lexical = []
@@ -70,9 +76,7 @@ class Generative(nn.Module):
             generated = Tokens._make(column[nodes.word[block] - 1] for column in tokens)
             summaries = self.controller.dropout(activations.summaries[nodes.previous[block]])
             lexical.append(self.word_model.log_probabilities(summaries, generated))
-        actions = activations.taken_actions()
-        totals = actions.index_add(0, as_index(generating, actions), torch.cat(lexical))
-        return Scored(totals, activations)
+        return actions.index_add(0, as_index(generating, actions), torch.cat(lexical))
 
     def loss(self, trees: Sequence[Tree]) -> Tensor:
         """−Σ log p(words, tree)."""

@@ -16,7 +16,7 @@ from torch.autograd import Function
 
 from ..trees.derivations import Ints
 from .affine import Affine
-from .cell import Trace, advance, retrace
+from .cell import Trace, advance, advance_sharing, retrace
 from .dropout import Dropout
 from .levels import Chains
 from .table import Table, as_index
@@ -77,6 +77,15 @@ class States:
         if not self._tokens:
             return self.advance(inputs, index, levels, None)[0]
         outputs, *self._tokens = _Push.apply(self, inputs, index, levels, *self._tokens)
+        return outputs
+
+    def push_sharing(self, inputs: Tensor, copies: Ints, parents: Ints) -> Tensor:
+        """One level of `push` on `inputs[copies]`, outside training."""
+        index, level = as_index(parents, inputs), [slice(0, len(parents))]
+        first, *others = (product.matrix for product in self.products)
+        outputs = advance_sharing(first, *self.tables[0], inputs, as_index(copies, inputs), index)
+        for matrix, (h, c) in zip(others, self.tables[1:]):
+            outputs = advance(matrix, h, c, outputs, index, level, None)
         return outputs
 
     def read(self, inputs: Tensor, chains: Chains, origins: Ints) -> Tensor:

@@ -16,6 +16,8 @@ from .levels import Levels
 from .lstm import EMPTY
 from .table import Table, as_index
 
+_MANY_NODES = 64
+
 
 class Stacks:
     """For each node, the item that it pushed and the stack LSTM's state after reading it."""
@@ -26,6 +28,7 @@ class Stacks:
         self.derivations = derivations
         self._system, self._composition = controller.system, controller.composition
         self._dropout = controller.dropout.forward
+        self._is_searching = not (controller.training or torch.is_grad_enabled())
         opened = controller.opened.weight.to(words.dtype)
         self.items = Table(len(opened) + len(words) + capacity // 2, words.shape[1], words)
         self.items.append(torch.cat([opened, words]))
@@ -120,6 +123,10 @@ class Stacks:
             self._attention.append(attention)
 
     def _push(self, nodes: Ints | slice, parents: Ints, levels: list[slice]) -> Tensor:
+        if self._is_searching and len(levels) == 1 and len(parents) >= _MANY_NODES:
+            # Most nodes push one of a few labels and words.
+            rows, copies = np.unique(self._item_rows[nodes], return_inverse=True)
+            return self._output(self._states.push_sharing(self.items[rows], copies, parents))
         items = self._dropout(self.items[self._item_rows[nodes]])
         return self._output(self._dropout(self._states.push(items, parents, levels)))
 

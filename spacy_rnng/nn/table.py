@@ -64,7 +64,8 @@ class Table:
         """Add `count` rows for the caller to fill."""
         rows = slice(self.size, self.size + count)
         if rows.stop > self.values.shape[0]:
-            grown = _empty(2 * rows.stop, self.values.shape[1], self.values)
+            # Rows that are never used take no memory on a CPU.
+            grown = _empty(4 * rows.stop, self.values.shape[1], self.values)
             grown[: self.size] = self.values[: self.size]
             self.values = grown
         self.size = rows.stop

@@ -17,6 +17,7 @@ from ..nn.discriminative import Discriminative
 from ..nn.generative import Generative
 from ..nn.products import has_bfloat16
 from ..search.decoder import Decoder
+from ..search.lanes import map_in_lanes
 from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
 from . import architectures, bundle, encoding, extensions, inventories
@@ -101,10 +102,15 @@ class RNNGParser(TrainablePipe):
                 )
         if places:
             encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
-            for numbers in self.decoder.batches([len(place.leaves) for place in places]):
-                batch = [places[number] for number in numbers]
+
+            def parse(batch: list[Place]) -> list[Parse]:
                 sentences = [place.sentence for place in batch]
-                parses = self.decoder.parse(discriminative, generative, sentences, encode(batch))
+                return self.decoder.parse(discriminative, generative, sentences, encode(batch))
+
+            groups = self.decoder.batches([len(place.leaves) for place in places])
+            batches = [[places[number] for number in numbers] for numbers in groups]
+            run = map_in_lanes if encoding.suits_lanes(self.model) else map
+            for batch, parses in zip(batches, run(parse, batches)):
                 for place, parse in zip(batch, parses):
                     predictions[place.doc].append((place.leaves, parse))
         return [sorted(found, key=lambda pair: pair[0][0]) for found in predictions]

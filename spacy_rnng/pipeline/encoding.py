@@ -67,6 +67,13 @@ def is_listener(tok2vec: Model) -> bool:
     return any(hasattr(layer, "upstream_name") for layer in tok2vec.walk())
 
 
+def suits_lanes(model: Model) -> bool:
+    """Whether batches may run in threads: on a CPU, with no encoder that might mind."""
+    tok2vec = model.get_ref("tok2vec")
+    is_safe = tok2vec.name == own_encoder.NAME or is_listener(tok2vec)
+    return is_safe and model.ops.device_type == "cpu"
+
+
 def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]], Tensor]:
     """The function from some of these Docs' sentences to their words' vectors, end to end."""
     if tok2vec.name == own_encoder.NAME:

@@ -54,9 +54,9 @@ DEFAULT_MODEL = {
     default_config={
         "model": DEFAULT_MODEL,
         "inference": "sampling",
-        "samples": 16,
-        "flattening": 0.8,
-        "proposal_weight": 0.5,
+        "samples": 64,
+        "flattening": 1.0,
+        "proposal_weight": 0.4,
         "seed": 0,
         "attention": False,
         "max_length": 2000,

@@ -20,6 +20,7 @@ from ..trees.tree import Tree
 from .greedy import greedy
 from .importance import rescore
 from .proposal import propose, sentence_keys
+from .roulette import score_promising
 
 INFERENCES = ("sampling", "greedy")
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
@@ -28,7 +29,7 @@ FULLY_SAMPLED_LENGTH = 200
 BATCH_WORDS = 4_000
 BATCH_SENTENCES = 128
 #: or before its words times samples pass this, which bounds its memory.
-BATCH_ROWS = 20_000
+BATCH_ROWS = 30_000
 
 
 class Sentence(NamedTuple):
@@ -99,19 +100,15 @@ class Decoder:
                 activations = generative.begin(derivations, tokens)
         else:
             assert generative is not None
-            trees = propose(
+            proposal = propose(
                 discriminative.begin(derivations, vectors),
                 self._sample_counts(derivations),
                 sentence_keys([sentence.normalised for sentence in sentences], self.seed),
                 flattening=self.flattening,
             )
-            scores, activations = generative.score(derivations, words)
-            ends, totals = rescore(
-                derivations,
-                trees,
-                scores.cpu().numpy().astype(np.float64),
-                proposal_weight=self.proposal_weight,
-            )
+            activations, scores, trees = score_promising(generative, derivations, proposal, words)
+            derivations = activations.derivations
+            ends, totals = rescore(derivations, trees, scores, proposal_weight=self.proposal_weight)
             lm_scores = totals.tolist()
 
         reduces = system.reduces(derivations, ends)

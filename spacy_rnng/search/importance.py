@@ -17,6 +17,14 @@ from ..trees.derivations import Derivations, Ints
 from .proposal import Floats, Groups
 
 
+class Candidates(NamedTuple):
+    """Distinct trees: the last node, log q(y | x) and log π(y) of each."""
+
+    node: Ints
+    log_q: Floats
+    log_inclusion: Floats
+
+
 class Rescored(NamedTuple):
     """For each sentence, the last node of its best tree, and log p(x)."""
 
@@ -25,7 +33,11 @@ class Rescored(NamedTuple):
 
 
 def rescore(
-    derivations: Derivations, trees: Groups, node_scores: Floats, *, proposal_weight: float
+    derivations: Derivations,
+    trees: Candidates | Groups,
+    node_scores: Floats,
+    *,
+    proposal_weight: float,
 ) -> Rescored:
     """Choose by (1 − w) log p(x, y) + w log q(y | x), with w the `proposal_weight`.
 
@@ -36,6 +48,5 @@ def rescore(
     merit = (1 - proposal_weight) * log_p + proposal_weight * trees.log_q
     ranked = np.lexsort((-merit, sentences))
     firsts = np.flatnonzero(np.diff(sentences[ranked], prepend=-1))
-    log_inclusion = np.where(trees.is_greedy, 0, trees.log_width.clip(max=0))
-    totals = np.logaddexp.reduceat((log_p - log_inclusion)[ranked], firsts)
+    totals = np.logaddexp.reduceat((log_p - trees.log_inclusion)[ranked], firsts)
     return Rescored(trees.node[ranked[firsts]], totals)

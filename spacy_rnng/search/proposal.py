@@ -39,6 +39,18 @@ class Groups(NamedTuple):
     #: A hash of the seed, the sentence and the choices, which stands in for a random generator.
     key: Keys
 
+    @property
+    def log_inclusion(self) -> Floats:
+        """log π, the probability that these choices were proposed at all."""
+        return np.where(self.is_greedy, 0, self.log_width.clip(max=0))
+
+
+class Proposal(NamedTuple):
+    #: One group for each distinct tree.
+    trees: Groups
+    #: For each node, the log probability of the actions that lead to it.
+    log_q: Floats
+
 
 def sentence_keys(sentences: Sequence[Sequence[str]], seed: int) -> Keys:
     texts = ("\0".join([str(seed), *words]).encode() for words in sentences)
@@ -53,10 +65,10 @@ def propose(
     *,
     flattening: float,
     with_greedy: bool = True,
-) -> Groups:
+) -> Proposal:
     """Draw `counts[i]` trees for sentence `i`, with the logits multiplied by `flattening`.
 
-    Returns one group for each distinct tree, and for the greedy one if `with_greedy`.
+    The greedy tree is added if `with_greedy`.
     """
     derivations, system = activations.derivations, activations.controller.system
     groups = Groups(
@@ -65,10 +77,10 @@ def propose(
         is_greedy=np.full(len(counts), with_greedy),
         log_q=np.zeros(len(counts)),
         log_width=np.log(counts),
-        offset=_uniform(keys),
+        offset=uniform(keys),
         key=keys,
     )
-    finished = []
+    finished, prefixes = [], [groups.log_q]
     while len(groups.node):
         activations.update()
         logits = activations.next_actions(groups.node).cpu().numpy().astype(np.float64)
@@ -87,20 +99,21 @@ def propose(
             log_q=log_q[parents] + logits[chosen],
             log_width=log_width[parents] + flattening * logits[chosen],
             offset=offsets[chosen].clip(min=0),
-            key=_mix(groups.key[parents] + actions.astype(np.uint64)),
+            key=mix(groups.key[parents] + actions.astype(np.uint64)),
         )
+        prefixes.append(groups.log_q)
         final = system.is_final(derivations, groups.node)
         if final.any():
             finished.append(Groups._make(column[final] for column in groups))
             groups = Groups._make(column[~final] for column in groups)
-    return Groups._make(map(np.concatenate, zip(*finished)))
+    return Proposal(Groups._make(map(np.concatenate, zip(*finished))), np.concatenate(prefixes))
 
 
 def _split(groups: Groups, cumulative: Floats) -> tuple[Ints, Floats]:
     """Each action's samples and offset, from the cumulative probabilities: (groups, actions)."""
     # A lone sample lies anywhere in its group. Placing it afresh keeps its precision.
     is_narrow = groups.log_width <= 0
-    offset = np.where(is_narrow, _uniform(groups.key), groups.offset)[:, None]
+    offset = np.where(is_narrow, uniform(groups.key), groups.offset)[:, None]
     edges = np.zeros((len(cumulative), 1 + cumulative.shape[1]))
     edges[:, 1:] = cumulative * np.exp(groups.log_width.clip(min=0))[:, None]
     samples = groups.samples[:, None]
@@ -110,11 +123,11 @@ def _split(groups: Groups, cumulative: Floats) -> tuple[Ints, Floats]:
     return before[:, 1:] - before[:, :-1], offset + before - edges
 
 
-def _uniform(keys: Keys) -> Floats:
+def uniform(keys: Keys) -> Floats:
     return (keys >> np.uint64(11)) / 2.0**53
 
 
-def _mix(keys: Keys) -> Keys:
+def mix(keys: Keys) -> Keys:
     """The output function of SplitMix64 (Steele et al. 2014)."""
     keys = keys + np.uint64(0x9E3779B97F4A7C15)
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

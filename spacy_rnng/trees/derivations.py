@@ -108,6 +108,16 @@ class Derivations:
         self.nodes = self[:]
         return np.arange(step.start, step.stop)
 
+    def take(self, source: Derivations, nodes: Ints, numbers: Ints) -> None:
+        """Add some of one step of `source`. `numbers` maps its nodes to ours, and is updated."""
+        numbers[nodes] = np.arange(len(self), len(self) + len(nodes))
+        own = source[nodes]
+        self.append(
+            own._replace(
+                previous=numbers[own.previous], below=numbers[own.below], opener=numbers[own.opener]
+            )
+        )
+
     def paths(self, ends: Ints) -> Ragged:
         """The nodes that lead to each of `ends`, in order and without the start node."""
         return _follow(self.nodes.previous, ends, self.nodes.sentence[ends])
