@@ -19,6 +19,7 @@ from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.pipeline.storage import doc_from_words
 from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.proposal import propose, sentence_keys
+from spacy_rnng.search.roulette import score_promising
 from spacy_rnng.trees.derivations import Derivations
 
 from .turns import Rounds
@@ -69,7 +70,7 @@ def stream(corpus: Path, inference: str, words: int) -> Rounds:
         yield partial(_count, nlp.pipe(read(), batch_size=10**9))
 
 
-def hundred_samples(corpus: Path, *, shared: bool) -> Rounds:
+def hundred_samples(corpus: Path, *, shared: bool, roulette: bool = False) -> Rounds:
     """Proposing and rescoring, with a sentence's samples as one group or as 100 sentences."""
     parser = find_parser(ours("sampling"))[1]
     bundle.ensure_weights(parser.model, "en")
@@ -86,15 +87,19 @@ def hundred_samples(corpus: Path, *, shared: bool) -> Rounds:
             batch = [sentences[number] for number in numbers]
             words, sizes = list(chain(*batch)), list(map(len, batch))
             derivations = Derivations(sizes * copies)
-            trees = propose(
+            proposal = propose(
                 q.begin(derivations, encoder(words, sizes).repeat(copies, 1)),
                 np.full(len(batch) * copies, 100 // copies),
                 np.concatenate([sentence_keys(batch, seed) for seed in range(copies)]),
                 flattening=parser.decoder.flattening,
                 with_greedy=False,
-            ).trees
-            scores = p.score(derivations, words * copies).log_probabilities.double().numpy()
-            rescore(derivations, trees, scores, proposal_weight=0)
+            )
+            if roulette:
+                activations, scores, trees = score_promising(p, derivations, proposal, words)
+                rescore(activations.derivations, trees, scores, proposal_weight=0)
+            else:
+                scores = p.score(derivations, words * copies).log_probabilities.double().numpy()
+                rescore(derivations, proposal.trees, scores, proposal_weight=0)
         return sum(lengths)
 
     while True:

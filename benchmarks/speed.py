@@ -96,12 +96,14 @@ def _plan(group: Group, corpus: Path, checkout: Path | None, model: str | None) 
         sample = partial(parsing.hundred_samples, corpus)
         yield "100 independent samples", partial(sample, shared=False), None
         yield "100 shared samples", partial(sample, shared=True), "100 independent samples"
+        pruned = partial(sample, shared=True, roulette=True)
+        yield "100 shared samples, roulette", pruned, "100 independent samples"
     elif group is Group.length:
         pipe = partial(parsing.pipe, ours["greedy"], corpus)
         yield "30-word sentences", partial(pipe, 30), None
         yield "300-word sentences", partial(pipe, 300), "30-word sentences"
     elif group is Group.streaming:
-        for inference, words in [("greedy", 100_000), ("sampling", 20_000)]:
+        for inference, words in [("greedy", 100_000), ("sampling", 10_000)]:
             stream = partial(parsing.stream, corpus, inference)
             short, long = (f"Streaming {count:,}, {inference}" for count in (words, 10 * words))
             yield short, partial(stream, words), None

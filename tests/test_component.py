@@ -38,11 +38,11 @@ def assert_same_parse(doc, other):
 
 
 def test_the_first_example(nlp):
-    doc = nlp("The hungry cat sleeps.")
+    doc = nlp("The hungry cat meows.")
     assert [(phrase.label_, phrase.text) for phrase in doc._.constituents] == [
-        ("S", "The hungry cat sleeps."),
+        ("S", "The hungry cat meows."),
         ("NP", "The hungry cat"),
-        ("VP", "sleeps"),
+        ("VP", "meows"),
     ]
     assert [token.tag_ for token in doc] == ["DT", "JJ", "NN", "VBZ", "."]
 
