@@ -9,8 +9,9 @@ import reference
 import tiny
 import torch
 
-from spacy_rnng.search import roulette
+from spacy_rnng.search import lone, roulette
 from spacy_rnng.search.decoder import Decoder, Sentence
+from spacy_rnng.search.greedy import greedy
 from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.lanes import map_in_lanes
 from spacy_rnng.search.proposal import propose, sentence_keys
@@ -178,3 +179,15 @@ def test_lanes_share_the_threads_and_leave_their_number_as_it_was():
             assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
     finally:
         torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lone_sentence_takes_the_actions_of_the_batched_search(seed):
+    system = TopDown(tiny.counts().labels, max_open=4, max_unary=2)
+    q = tiny.discriminative(system, seed=seed)
+    for tree in tiny.sample_trees()[:10]:
+        vectors = 5 * tiny.encoder()(tree.words, [len(tree.words)])
+        alone, batched = (Derivations([len(tree.words)]) for _ in range(2))
+        assert lone.suits(q, alone, vectors)
+        assert lone.greedy_alone(q, alone, vectors) == greedy(q.begin(batched, vectors))
+        assert alone.nodes.action.tolist() == batched.nodes.action.tolist()

@@ -41,17 +41,19 @@ class Discriminative(nn.Module):
             self.from_buffer = Affine(2 * inputs, settings.summary_width)
 
     def begin(self, derivations: Derivations, vectors: Tensor) -> Activations:
-        buffer = None
-        if self.controller.settings.buffer:
-            words = np.arange(len(vectors))
-            behind = np.insert(words, derivations.word_starts, len(vectors))
-            ahead = np.insert(words, derivations.word_ends, len(vectors) + 1)
-            sides = as_index(np.column_stack([behind, ahead]).ravel(), vectors)
-            around = torch.cat([vectors, self.edges]).index_select(0, sides)
-            buffer = self.from_buffer(around.view(len(behind), -1))
+        buffer = self.read_buffer(derivations, vectors) if self.controller.settings.buffer else None
         return Activations(
             self.controller, derivations, words=self.word(vectors), buffer=buffer, known_length=True
         )
+
+    def read_buffer(self, derivations: Derivations, vectors: Tensor) -> Tensor:
+        """The buffer's part of u before each word and at each sentence's end."""
+        words = np.arange(len(vectors))
+        behind = np.insert(words, derivations.word_starts, len(vectors))
+        ahead = np.insert(words, derivations.word_ends, len(vectors) + 1)
+        sides = as_index(np.column_stack([behind, ahead]).ravel(), vectors)
+        around = torch.cat([vectors, self.edges]).index_select(0, sides)
+        return self.from_buffer(around.view(len(behind), -1))
 
     def predict_tags(self, vectors: Tensor) -> list[str]:
         return [self.tags[i] for i in self.tagger(vectors).argmax(1).tolist()]

@@ -13,6 +13,9 @@ from .levels import Levels
 from .lexicon import CASES, Lexicon, Tokens
 from .table import as_index
 
+#: For fewer, joining and packing the first band takes longer than it saves.
+_FEW_QUERIES = 128
+
 
 class WordModel(nn.Module):
     """p(token | u) = p(band | u) p(word | band, u) p(case | word, u) p(spelling | word).
@@ -80,11 +83,13 @@ class WordModel(nn.Module):
     def _words(self, queries: Tensor, words: Ints) -> Tensor:
         weights, biases = self.words.split(self.band_size), self.word_bias.split(self.band_size)
         bands, places = np.divmod(words, self.band_size)
-        first = Reused(
-            torch.cat([weights[0], self.bands]).t(),
-            torch.cat([biases[0], self.band_bias]),
-            self.output.dtype,
-        )(queries.to(self.output.dtype)).to(queries.dtype)
+        parts = [(weights[0], biases[0]), (self.bands, self.band_bias)]
+        if len(queries) < _FEW_QUERIES and not self.training:
+            first = torch.cat([functional.linear(queries, *part) for part in parts], 1)
+        else:
+            weight, bias = (torch.cat(pair) for pair in zip(*parts))
+            product = Reused(weight.t(), bias, self.output.dtype)
+            first = product(queries.to(self.output.dtype)).to(queries.dtype)
         scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
         rare = np.flatnonzero(bands)
         if not len(rare):

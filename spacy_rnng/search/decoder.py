@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -17,8 +18,10 @@ from ..nn.generative import Generative
 from ..trees.derivations import Derivations, Ints
 from ..trees.parses import Parse
 from ..trees.tree import Tree
+from . import lone
 from .greedy import greedy
 from .importance import rescore
+from .lanes import LANES
 from .proposal import propose, sentence_keys
 from .roulette import score_promising
 
@@ -28,8 +31,9 @@ FULLY_SAMPLED_LENGTH = 200
 #: A batch is full once it has this many words and this many sentences to share each step,
 BATCH_WORDS = 4_000
 BATCH_SENTENCES = 128
-#: or before its words times samples pass this, which bounds its memory.
-BATCH_ROWS = 30_000
+#: or before its words, or its words times samples, pass these, which bound its memory.
+MAX_BATCH_WORDS = 20_000
+BATCH_ROWS = 25_000
 
 
 class Sentence(NamedTuple):
@@ -67,6 +71,10 @@ class Decoder:
     def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
         """The sentences' numbers in batches of similar length and bounded size."""
         limit = BATCH_ROWS // (self.samples if self.inference == "sampling" else 1)
+        limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
+        if total > limit > 0:
+            # Equal batches, and as many for each lane.
+            limit = total // (LANES * math.ceil(total / limit / LANES)) + min(lengths)
         batch: list[int] = []
         words = 0
         for number in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
@@ -94,7 +102,10 @@ class Decoder:
         lm_scores = [None] * len(sentences)
         activations = None
         if self.inference == "greedy":
-            ends = greedy(discriminative.begin(derivations, vectors))
+            if lone.suits(discriminative, derivations, vectors):
+                ends = lone.greedy_alone(discriminative, derivations, vectors)
+            else:
+                ends = greedy(discriminative.begin(derivations, vectors))
             if self.attention and generative is not None and generative.controller.has_attention:
                 tokens = generative.word_model.lexicon.encode(words)
                 activations = generative.begin(derivations, tokens)
