@@ -15,8 +15,8 @@ from spacy_rnng.pipeline.corpus import TreeCorpus, make_example
 def main(
     corpus: Path,
     model: str | None = MODEL,
-    samples: list[int] = typer.Option([1, 2, 4, 8, 16, 32, 100]),
-    seeds: int = typer.Option(3, min=1, help="How many seeds to average."),
+    samples: list[int] = typer.Option([8, 16, 32, 48, 56, 64, 100]),
+    seeds: int = typer.Option(2, min=1, help="How many seeds to average."),
 ) -> None:
     """Print labelled F1 and perplexity for each number of samples."""
     nlp, trees = load_pipeline(model, inference="sampling"), list(TreeCorpus(corpus))

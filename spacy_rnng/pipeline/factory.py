@@ -54,7 +54,7 @@ DEFAULT_MODEL = {
     default_config={
         "model": DEFAULT_MODEL,
         "inference": "sampling",
-        "samples": 64,
+        "samples": 56,
         "flattening": 1.0,
         "proposal_weight": 0.4,
         "seed": 0,
