@@ -103,14 +103,14 @@ class RNNGParser(TrainablePipe):
         if places:
             encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
 
-            def parse(batch: list[Place]) -> list[Parse]:
+            def parse_batch(batch: list[Place]) -> list[Parse]:
                 sentences = [place.sentence for place in batch]
                 return self.decoder.parse(discriminative, generative, sentences, encode(batch))
 
             groups = self.decoder.batches([len(place.leaves) for place in places])
             batches = [[places[number] for number in numbers] for numbers in groups]
             run = map_in_lanes if encoding.suits_lanes(self.model) else map
-            for batch, parses in zip(batches, run(parse, batches)):
+            for batch, parses in zip(batches, run(parse_batch, batches)):
                 for place, parse in zip(batch, parses):
                     predictions[place.doc].append((place.leaves, parse))
         return [sorted(found, key=lambda pair: pair[0][0]) for found in predictions]
