@@ -33,7 +33,7 @@ BATCH_WORDS = 4_000
 BATCH_SENTENCES = 128
 #: or before its words, or its words times samples, pass these, which bound its memory.
 MAX_BATCH_WORDS = 20_000
-BATCH_ROWS = 35_000
+BATCH_ROWS = 25_000
 
 
 class Sentence(NamedTuple):
