@@ -6,7 +6,7 @@ reads sentence by sentence, truncates nothing, pads little, and has its own lear
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -18,7 +18,7 @@ from spacy_transformers.data_classes import WordpieceBatch
 from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import Model, Optimizer
 from thinc.types import Ragged
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
 
@@ -26,9 +26,7 @@ from ..errors import InputError
 from ..nn.products import has_bfloat16
 from .adam import adam_step
 from .pieces import cut_docs
-
-#: Windows run together while they need at most this much padding and have this many pieces.
-_PADDING, _PIECES = 200, 3000
+from .windows import padded, read_windows
 
 
 class TransformerShim(HFShim):
@@ -104,17 +102,20 @@ class _Forward:
         cut = cut_docs([doc for doc in docs if len(doc)], tokenizer, window)
         device = network.device.type
         can_reduce = has_bfloat16() if device == "cpu" else torch.cuda.is_bf16_supported()
+        if device == "cpu":
+            # The fused kernel takes a quarter of a training step on windows this short.
+            network.config._attn_implementation = "eager"
         with (
             torch.set_grad_enabled(is_train),
             torch.autocast(device, torch.bfloat16, enabled=self.may_reduce and can_reduce),
         ):
             # Its own dropout takes a CPU longer than it is worth in a few epochs.
-            states = _read(network.eval(), [ids for doc in cut for ids in doc.windows])
+            states = read_windows(network.eval(), [ids for doc in cut for ids in doc.windows])
             # The output has one row for each Doc, with its windows end to end.
             rows = [list(chain(*doc.windows)) for doc in cut]
             hidden = pad_sequence(list(states.split(list(map(len, rows)))), batch_first=True)
 
-        ids, mask = (array.numpy() for array in _padded(rows, tokenizer.pad_token_id or 0))
+        ids, mask = (array.numpy() for array in padded(rows, tokenizer.pad_token_id or 0))
         strings = list(map(tokenizer.convert_ids_to_tokens, rows))
         places = [
             row * ids.shape[1] + place
@@ -135,35 +136,3 @@ class _Forward:
             return docs
 
         return output, backprop
-
-
-def _read(network: Any, windows: Sequence[list[int]]) -> Tensor:
-    """The last layer's states for the windows' pieces, end to end."""
-    states: dict[int, Tensor] = {}
-    for numbers in _groups(list(map(len, windows))):
-        arrays = _padded([windows[n] for n in numbers], network.config.pad_token_id or 0)
-        ids, mask = (array.to(network.device) for array in arrays)
-        hidden = network(input_ids=ids, attention_mask=mask).last_hidden_state[mask].float()
-        states.update(zip(numbers, hidden.split([len(windows[n]) for n in numbers])))
-    return torch.cat([states[number] for number in range(len(windows))])
-
-
-def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
-    group: list[int] = []
-    padding = 0
-    for number in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        if group:
-            padding += lengths[group[0]] - lengths[number]
-            if padding > _PADDING or len(group) * lengths[group[0]] > _PIECES:
-                yield group
-                group, padding = [], 0
-        group.append(number)
-    yield group
-
-
-def _padded(rows: Sequence[list[int]], pad: int) -> tuple[Tensor, Tensor]:
-    """The rows as a matrix on the CPU, and which of its cells are real."""
-    longest = max(map(len, rows))
-    ids = np.array([row + [pad] * (longest - len(row)) for row in rows])
-    mask = np.arange(longest) < np.array(list(map(len, rows)))[:, None]
-    return torch.from_numpy(ids), torch.from_numpy(mask)

@@ -15,12 +15,13 @@ import torch
 from commands import MODEL, flags, rnng
 from spacy.cli.package import package
 from spacy.training.initialize import init_nlp
-from transformers import BertConfig, BertModel, BertTokenizer
+from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizer
 
 from spacy_rnng import InputError
 from spacy_rnng.pipeline.corpus import make_example
 from spacy_rnng.pipeline.pieces import cut_docs
 from spacy_rnng.pipeline.storage import read_trees
+from spacy_rnng.pipeline.windows import read_windows
 from spacy_rnng.training.parts import narrow
 
 CONFIG = tiny.ROOT / "configs" / "transformer.cfg"
@@ -136,6 +137,18 @@ def test_the_vectors_are_the_encoders_own(corpus, encoder):
     inputs = BertTokenizer.from_pretrained(encoder)("He brought us soup", return_tensors="pt")
     expected = BertModel.from_pretrained(encoder)(**inputs).last_hidden_state[0, 1:-1]
     np.testing.assert_allclose(vectors, expected.detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("attention", ["eager", "sdpa"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "electra"])
+def test_training_reads_each_window_as_if_alone(kind, attention):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=50, num_hidden_layers=2, **sizes)
+    network = AutoModel.from_config(config, attn_implementation=attention).eval()
+    windows = [torch.randint(2, 50, (length,)).tolist() for length in (5, 30, 3, 17, 9, 9, 2)]
+    alone = [network(torch.tensor([window])).last_hidden_state[0] for window in windows]
+    torch.testing.assert_close(read_windows(network, windows), torch.cat(alone))
 
 
 def test_a_tagger_shares_the_encoder_and_only_the_top_layers_move(corpus, encoder):
