@@ -84,7 +84,11 @@ def label(
 
 @cache
 def _teacher(model: str | None, gpu_id: int, inference: str | None) -> Language:
-    return load_pipeline(model, gpu_id, inference=inference)
+    from ..training import memory
+
+    nlp = load_pipeline(model, gpu_id, inference=inference)
+    memory.settle()
+    return nlp
 
 
 def _label(teacher: tuple[str | None, int, str | None], paragraphs: list[str], path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Process-wide memory settings that speed up training. Parsing never applies them."""
+"""Process-wide memory settings that speed up training and labelling. No pipeline applies them."""
 
 import ctypes
 import gc
