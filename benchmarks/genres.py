@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from spacy_rnng.cli._options import INFERENCE, MODEL, load_pipeline
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.corpus import make_example
+from spacy_rnng.pipeline.scorer import make_scorer
 from spacy_rnng.trees.sources import find_sources
 from spacy_rnng.trees.splits import read_split
 from spacy_rnng.trees.tree import Tree
@@ -29,10 +31,16 @@ def main(
         trees[genre] += read_sources([source], preset="masc")
     nlp = load_pipeline(model, inference=inference)
     print("| Genre | Words | F1 | Tagging | Perplexity |\n|---|--:|--:|--:|--:|")
-    for genre, own in sorted(trees.items()):
-        scores = nlp.evaluate([make_example(nlp.vocab, tree) for tree in own])
-        cells = [genre, f"{sum(len(tree.words) for tree in own):,}"]
-        cells += [f"{100 * scores[key]:.1f}" for key in ("brackets_f", "rnng_tag_acc")]
+    examples = {
+        genre: [make_example(nlp.vocab, tree) for tree in own] for genre, own in trees.items()
+    }
+    every = list(chain(*examples.values()))
+    for example, doc in zip(every, nlp.pipe(example.predicted for example in every)):
+        example.predicted = doc
+    for genre, own in [*sorted(examples.items()), ("all", every)]:
+        scores = make_scorer()(own)
+        cells = [genre, f"{sum(map(len, own)):,}"]
+        cells += [f"{100 * scores[key]:.2f}" for key in ("brackets_f", "rnng_tag_acc")]
         cells.append(f"{scores['perplexity']:,.0f}" if scores["perplexity"] else "")
         print(f"| {' | '.join(cells)} |", flush=True)
 

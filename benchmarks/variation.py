@@ -1,6 +1,7 @@
 """What the ways of typing a text cost in F1: `python -m benchmarks.variation dev.spacy`."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from spacy_rnng.trees.scoring import BracketScorer
 from spacy_rnng.trees.tree import Tree
 from spacy_rnng.trees.variation import join_hyphens, without_final_punctuation
 
+_KINDS = {"SQ": "Questions", "SBARQ": "Questions", "FRAG": "Fragments", "NP": "Headings"}
 _CLOSES_UP = re.compile(r"['’](s|d|m|ll|re|ve)|n['’]t|%|na|ta", re.IGNORECASE)
 
 
@@ -41,22 +43,45 @@ VARIATIONS: dict[str, Callable[[Tree], Tree]] = {
 
 @reporting_errors()
 def main(corpus: Path, model: str | None = MODEL, inference: str | None = INFERENCE) -> None:
-    """Change the gold trees' words, and score the parses of those. The last row is raw text."""
+    """Change the gold trees' words, and score the parses of those. The last row is raw text.
+
+    For each kind of sentence, it gives the share that get the gold tree's root label.
+    """
     nlp, trees = load_pipeline(model, inference=inference), list(TreeCorpus(corpus))
-    print("| Text | F1 |\n|---|--:|")
+    kinds = list(map(_kind, trees))
+    counts = Counter(filter(None, kinds))
+    titles = "".join(f" {kind} ({counts[kind]}) |" for kind in sorted(counts))
+    print(f"| Text | F1 |{titles}\n|---|--:|{'--:|' * len(counts)}")
     for name, change in VARIATIONS.items():
         gold = list(map(change, trees))
-        docs = [doc_from_words(nlp.vocab, tree.words) for tree in gold]
-        print(f"| {name} | {_score(nlp, [[tree] for tree in gold], docs):.2f} |", flush=True)
+        found = _parse(nlp, [doc_from_words(nlp.vocab, tree.words) for tree in gold])
+        right = Counter(
+            kind
+            for kind, tree, (own,) in zip(kinds, gold, found)
+            if own.phrases[0].label == tree.phrases[0].label
+        )
+        roots = "".join(f" {right[kind] / counts[kind]:.0%} |" for kind in sorted(counts))
+        print(f"| {name} | {_f1([[tree] for tree in gold], found):.2f} |{roots}", flush=True)
     paragraphs = list(_paragraphs(list(map(_respell(_curl), trees))))
     texts = [" ".join(map(_typed, paragraph)) for paragraph in paragraphs]
-    print(f"| Raw paragraphs | {_score(nlp, paragraphs, texts):.2f} |")
+    print(f"| Raw paragraphs | {_f1(paragraphs, _parse(nlp, texts)):.2f} |")
 
 
-def _score(nlp: Language, gold: Sequence[Sequence[Tree]], inputs: Sequence) -> float:
+def _kind(tree: Tree) -> str | None:
+    root, *others = tree.phrases
+    if root.label == "S" and others and others[0][:2] == ("VP", 0) and tree.tags[0] == "VB":
+        return "Imperatives"
+    return _KINDS.get(root.label)
+
+
+def _parse(nlp: Language, inputs: Sequence) -> list[list[Tree]]:
+    return list(map(read_trees, nlp.pipe(inputs)))
+
+
+def _f1(gold: Sequence[Sequence[Tree]], found: Sequence[Sequence[Tree]]) -> float:
     scorer = BracketScorer()
-    for trees, doc in zip(gold, nlp.pipe(inputs)):
-        scorer.add(trees, read_trees(doc))
+    for trees, own in zip(gold, found):
+        scorer.add(trees, own)
     return 100 * scorer.scores()["brackets_f"]
 
 

@@ -47,6 +47,26 @@ def test_the_first_example(nlp):
     assert [token.tag_ for token in doc] == ["DT", "JJ", "NN", "VBZ", "."]
 
 
+@pytest.mark.parametrize(
+    ("text", "roots"),
+    [
+        ("Did the ferry leave on time?", "SQ"),
+        ("can you send me the file", "SQ"),
+        ("Where did you put the keys?", "SBARQ"),
+        ("WHAT DO YOU WANT?", "SBARQ"),
+        ("Close the door behind you.", "S"),
+        ("Please don't feed the ducks", "S"),
+        ("Not now.", "FRAG ADVP"),
+        ("In the kitchen.", "FRAG PP"),
+        ("A Short History of the Bicycle", "NP"),
+        ("TERMS OF USE", "NP"),
+    ],
+)
+def test_each_kind_of_sentence_gets_its_root(nlp, text, roots):
+    (tree,) = nlp(text)._.trees
+    assert tree.label() in roots.split()
+
+
 def test_scores_and_heads_by_inference(bundled):
     text = "The hungry cat sleeps."
     sampled, greedy = bundled["sampling"](text), bundled["greedy"](text)
