@@ -27,7 +27,7 @@ vars:
   craft_repo: https://github.com/UCDenver-ccp/CRAFT
   craft_commit: 2abe82b8bb8089448b84937d5f61d8c218011322
 
-  # For the workflows `teacher` and `distill`. docs/distillation.md describes each.
+  # For the workflows `teacher` and `distill`. docs/adapting.md describes each.
   craft_source: ""
   teacher: ${vars.output}/${vars.treebank}/teacher/pipeline
   text: ""
@@ -35,6 +35,8 @@ vars:
   paragraphs: blank-lines
   words: 3000000
   jobs: 1
+  # For `bundle`.
+  pipeline: ${vars.output}/${vars.treebank}/distilled/pipeline
 
 assets:
   # Weasel's own git assets cannot name a commit, so `prepare` fetches these.
@@ -190,4 +192,4 @@ commands:
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.
     script:
-      - python -m scripts.bundle "${vars.output}/${vars.treebank}/pipeline"
+      - python -m scripts.bundle "${vars.pipeline}"
