@@ -13,9 +13,10 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_rnng.cli._options import find_parser, load_pipeline
+from spacy_rnng.cli._options import load_pipeline
 from spacy_rnng.pipeline import architectures, bundle
 from spacy_rnng.pipeline.corpus import TreeCorpus
+from spacy_rnng.pipeline.factory import find_parser
 from spacy_rnng.pipeline.storage import doc_from_words
 from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.proposal import propose, sentence_keys
@@ -98,7 +99,7 @@ def hundred_samples(corpus: Path, *, shared: bool, roulette: bool = False) -> Ro
                 activations, scores, trees = score_promising(p, derivations, proposal, words)
                 rescore(activations.derivations, trees, scores, proposal_weight=0)
             else:
-                scores = p.score(derivations, words * copies).log_probabilities.double().numpy()
+                scores = p.score(derivations, words * copies).double().numpy()
                 rescore(derivations, proposal.trees, scores, proposal_weight=0)
         return sum(lengths)
 

@@ -133,7 +133,8 @@ def test_the_legal_actions_probabilities_sum_to_one(known_length):
     if known_length:
         activations = tiny.discriminative(system).begin(derivations, torch.randn(len(words), 8))
     else:
-        activations = tiny.generative(system).score(derivations, words).activations
+        model = tiny.generative(system)
+        activations = model.begin(derivations, model.word_model.lexicon.encode(words))
     at = np.flatnonzero(~system.is_final(derivations, slice(None)))
     probabilities = activations.next_actions(at).softmax(1)
     legal = torch.from_numpy(system.legal(derivations, at, known_length=known_length))

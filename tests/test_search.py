@@ -109,7 +109,7 @@ def test_training_and_search_give_a_tree_the_same_score(composition):
     shape = tiny.settings(composition, buffer=True, history=True)
     q, p = tiny.discriminative(SYSTEM, shape), tiny.generative(SYSTEM, shape)
     derivations, groups, numbers = draw(q, 30, flattening=0.5)
-    log_p = derivations.sum_along_paths(p.score(derivations, WORDS).log_probabilities.numpy())
+    log_p = derivations.sum_along_paths(p.score(derivations, WORDS).numpy())
     vectors = tiny.encoder()(WORDS, [len(WORDS)])
     assert len(numbers) > 3
     for node, log_q, number in zip(groups.node, groups.log_q, numbers):
@@ -161,7 +161,7 @@ def test_a_large_search_scores_as_the_reference_does(monkeypatch):
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
     log_q, log_p = enumerate_scores(q, p)
     derivations, groups, numbers = draw(q, 200, flattening=0.3)
-    found = derivations.sum_along_paths(p.score(derivations, WORDS).log_probabilities.numpy())
+    found = derivations.sum_along_paths(p.score(derivations, WORDS).numpy())
     assert len(numbers) > 20
     assert groups.log_q == pytest.approx(log_q[numbers].numpy(), abs=1e-3)
     assert found[groups.node] == pytest.approx(log_p[numbers].numpy(), abs=1e-3)

@@ -9,6 +9,7 @@ import typer
 from spacy.language import Language
 
 from ..errors import InputError
+from ..pipeline.factory import BUNDLED, find_parser
 
 
 class Existing(Enum):
@@ -28,7 +29,7 @@ ENCODING = typer.Option("utf-8", help="The input's encoding.")
 def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
     """The pipeline, with those of the search `settings` that are not `None`."""
     use_gpu(gpu_id)
-    if model in (None, "bundled"):
+    if model in (None, BUNDLED):
         nlp = spacy.blank("en")
         nlp.add_pipe("rnng_parser")
     else:
@@ -48,11 +49,3 @@ def use_gpu(gpu_id: int) -> None:
             spacy.require_gpu(gpu_id)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"Cannot use GPU {gpu_id}: {error}") from None
-
-
-def find_parser(nlp: Language) -> tuple[str, Any]:
-    """The name and the component of the pipeline's last `rnng_parser`."""
-    for name, component in reversed(nlp.pipeline):
-        if nlp.get_pipe_meta(name).factory == "rnng_parser":
-            return name, component
-    raise InputError(f"The pipeline has no rnng_parser. Its components: {nlp.pipe_names}.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import typer
 
+from ..pipeline.factory import find_parser
 from ..trees.presets import PRESETS
 from ._options import (
     ENCODING,
@@ -16,7 +17,6 @@ from ._options import (
     MODEL,
     OUTPUT,
     SAMPLES,
-    find_parser,
     load_pipeline,
 )
 from ._support import open_output, progress, reporting_errors

@@ -10,6 +10,7 @@ import typer
 from spacy.language import Language
 
 from ..errors import InputError
+from ..pipeline.factory import find_parser
 from ._options import (
     ENCODING,
     EXISTING,
@@ -17,7 +18,6 @@ from ._options import (
     INFERENCE,
     MODEL,
     Existing,
-    find_parser,
     load_pipeline,
 )
 from ._support import progress, reporting_errors

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,12 +19,6 @@ from .lexicon import Lexicon, Tokens
 from .lstm import StackLSTM
 from .table import as_index, blocks
 from .word_model import WordModel
-
-
-class Scored(NamedTuple):
-    #: For each node, the log probability of its action and of the word that it generated.
-    log_probabilities: Tensor
-    activations: Activations
 
 
 class Generative(nn.Module):
@@ -57,11 +50,13 @@ class Generative(nn.Module):
             self.controller, derivations, words=words, buffer=buffer, known_length=False
         )
 
-    def score(self, derivations: Derivations, words: Sequence[str]) -> Scored:
-        """Score every node once, however many trees share it. `words` are the whole batch's."""
+    def score(self, derivations: Derivations, words: Sequence[str]) -> Tensor:
+        """Each node's log probability: of its action, and of any word that it generated.
+
+        A node is scored once, however many trees share it. `words` are the whole batch's.
+        """
         tokens = self.word_model.lexicon.encode(words)
-        activations = self.begin(derivations, tokens)
-        return Scored(self.score_nodes(activations, tokens, slice(None)), activations)
+        return self.score_nodes(self.begin(derivations, tokens), tokens, slice(None))
 
     def score_nodes(self, activations: Activations, tokens: Tokens, chosen: slice) -> Tensor:
         nodes = activations.derivations[chosen]
@@ -82,4 +77,4 @@ class Generative(nn.Module):
         """−Σ log p(words, tree)."""
         derivations, _ = self.controller.system.replay(trees)
         words = [word for tree in trees for word in tree.words]
-        return -self.score(derivations, words).log_probabilities.sum()
+        return -self.score(derivations, words).sum()

@@ -6,6 +6,11 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from ..errors import InputError
+
+#: In place of a pipeline's name, this stands for the bundled model.
+BUNDLED = "bundled"
+
 _BOUNDS = {"max_open": 100, "max_unary": 4}
 
 #: The architecture of the bundled model.
@@ -100,3 +105,11 @@ def make_parser(
         training_precision=training_precision,
         scorer=scorer,
     )
+
+
+def find_parser(nlp: Language) -> tuple[str, Any]:
+    """The name and the component of the pipeline's last `rnng_parser`."""
+    for name, component in reversed(nlp.pipeline):
+        if nlp.get_pipe_meta(name).factory == "rnng_parser":
+            return name, component
+    raise InputError(f"The pipeline has no rnng_parser. Its components: {nlp.pipe_names}.")

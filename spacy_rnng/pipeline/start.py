@@ -9,10 +9,8 @@ import spacy
 from ..errors import InputError
 from . import bundle
 from .architectures import shims
+from .factory import BUNDLED, find_parser
 from .shim import Stored
-
-#: In place of a pipeline's name, this stands for the bundled model.
-BUNDLED = "bundled"
 
 
 def read_start(name: str, language: str | None) -> dict[str, Stored]:
@@ -24,9 +22,5 @@ def read_start(name: str, language: str | None) -> dict[str, Stored]:
         return {file.stem: Stored.read(file.read_bytes()) for file in files}
     if not Path(name, "config.cfg").is_file() and not spacy.util.is_package(name):
         raise InputError(f"Cannot start from {name!r}: name a pipeline, or {BUNDLED!r}.")
-    nlp = spacy.load(name)
-    for pipe, component in reversed(nlp.pipeline):
-        if nlp.get_pipe_meta(pipe).factory == "rnng_parser":
-            networks = shims(component.model)  # type: ignore[attr-defined]
-            return {part: Stored.read(shim.to_bytes()) for part, shim in networks.items()}
-    raise InputError(f"Cannot start from {name}: it has no rnng_parser.")
+    networks = shims(find_parser(spacy.load(name))[1].model)
+    return {part: Stored.read(shim.to_bytes()) for part, shim in networks.items()}
