@@ -151,7 +151,7 @@ commands:
     help: Have the teacher parse the text, or go on with it.
     script:
       - >-
-        python -m spacy rnng label "${vars.text}" --model "${vars.teacher}" --inference greedy
+        python -m spacy rnng label "${vars.text}" --model "${vars.teacher}" --inference greedy --int8
         --output "${vars.corpus}/${vars.treebank}-labelled" --words ${vars.words}
         --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
         "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}

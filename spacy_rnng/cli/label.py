@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 import typer
 from spacy.language import Language
@@ -28,6 +29,13 @@ class Paragraphs(StrEnum):
     lines = "lines"
 
 
+class _Teacher(NamedTuple):
+    model: str | None
+    gpu_id: int
+    inference: str | None
+    int8: bool
+
+
 @reporting_errors()
 def label(
     text: str = typer.Argument(..., help="A text file, or a folder or archive of .txt files."),
@@ -39,6 +47,9 @@ def label(
     split_table: str = typer.Option("", help="Read only the files that this table calls train."),
     shard_words: int = typer.Option(25_000, min=1, help="The words in each shard."),
     jobs: int = typer.Option(1, min=1, help="Processes, which share the cores."),
+    int8: bool = typer.Option(
+        False, "--int8", help="Run a transformer in 8 bits, which is faster."
+    ),
     existing: Existing = EXISTING,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
@@ -61,9 +72,9 @@ def label(
         split.check_complete()
     shards = list(labelling.shard(texts, shard_words))
 
-    _teacher.cache_clear()
-    teacher = (model, gpu_id, inference)
-    nlp = _teacher(*teacher)
+    _load.cache_clear()
+    teacher = _Teacher(model, gpu_id, inference, int8)
+    nlp = _load(teacher)
     nlp("This loads the weights.")
     fingerprint = labelling.fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
     labelling.claim(output, fingerprint, overwrite=existing is Existing.replace)
@@ -83,15 +94,17 @@ def label(
 
 
 @cache
-def _teacher(model: str | None, gpu_id: int, inference: str | None) -> Language:
-    from ..training import memory
+def _load(teacher: _Teacher) -> Language:
+    from ..training import labelling, memory
 
-    nlp = load_pipeline(model, gpu_id, inference=inference)
+    nlp = load_pipeline(teacher.model, teacher.gpu_id, inference=teacher.inference)
+    if teacher.int8:
+        labelling.use_int8(nlp)
     memory.settle()
     return nlp
 
 
-def _label(teacher: tuple[str | None, int, str | None], paragraphs: list[str], path: Path) -> None:
+def _label(teacher: _Teacher, paragraphs: list[str], path: Path) -> None:
     from ..training import labelling
 
-    labelling.label(_teacher(*teacher), paragraphs, path)
+    labelling.label(_load(teacher), paragraphs, path)

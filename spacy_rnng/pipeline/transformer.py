@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -24,9 +25,21 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from ..errors import InputError
 from ..nn.products import has_bfloat16
+from ..nn.quantised import has_int8, quantise
 from .adam import adam_step
 from .pieces import cut_docs
 from .windows import padded, read_windows
+
+#: Each encoder's copy in int8, until it next trains.
+_quantised: WeakKeyDictionary[nn.Module, nn.Module] = WeakKeyDictionary()
+#: A fixed text sets the scales, so that they do not depend on what is parsed first.
+_SAMPLE = (
+    "The committee met on 14 March, and nobody asked why Dr. Okafor's report was late.",
+    "Could you tell me when the next train leaves? I don't want to wait (again)!",
+    '"Cells that lack this well-known protein," she wrote, "grow 30% more slowly."',
+    "TERMS OF USE",
+    "yeah we liked it a lot but the room was small and it cost $ 90",
+)
 
 
 class TransformerShim(HFShim):
@@ -58,15 +71,17 @@ def build(
             "The transformer needs a window of at least 8, a frozen_share from 0 to below 1 and "
             f"a rate_factor above 0, not {window}, {frozen_share} and {rate_factor}."
         )
-    if precision not in ("float32", "auto"):
-        raise InputError(f"The transformer's precision is {precision!r}. Use float32 or auto.")
+    if precision not in ("float32", "auto", "int8"):
+        raise InputError(
+            f"The transformer's precision is {precision!r}. Use float32, auto or int8."
+        )
     stock = TransformerModel(name, list, {"use_fast": True}, {}, False, {})
     shims: Any = stock.layers[0].shims
     shims[0] = TransformerShim(shims[0], frozen_share=frozen_share, rate_factor=rate_factor)
     # Thinc saves attributes with the weights. These must stay the config's.
     return Model(
         "rnng_transformer",
-        _Forward(window, precision == "auto"),
+        _Forward(window, precision),
         init=_init,
         layers=[stock],
         dims={"nO": None},
@@ -84,8 +99,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 class _Forward:
-    def __init__(self, window: int, may_reduce: bool) -> None:
-        self.window, self.may_reduce = window, may_reduce
+    def __init__(self, window: int, precision: str) -> None:
+        self.window, self.precision = window, precision
 
     def __call__(
         self, model: Model, docs: list[Doc], is_train: bool
@@ -96,6 +111,7 @@ class _Forward:
             raise InputError("The transformer has no weights. Train the pipeline, or load one.")
         if is_train:
             stock.layers[0].shims[0].freeze()
+            _quantised.pop(network, None)
         # RoBERTa's kind keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", self.window + 2) - 2
         window = min(self.window, positions, tokenizer.model_max_length)
@@ -105,9 +121,13 @@ class _Forward:
         if device == "cpu":
             # The fused kernel takes a quarter of a training step on windows this short.
             network.config._attn_implementation = "eager"
+        precision = model.attrs.get("precision", self.precision)  # `label --int8` sets this one.
+        may_reduce = can_reduce and precision != "float32"
+        if precision == "int8" and device == "cpu" and has_int8() and not is_train:
+            network = _in_int8(network, tokenizer, window)
         with (
             torch.set_grad_enabled(is_train),
-            torch.autocast(device, torch.bfloat16, enabled=self.may_reduce and can_reduce),
+            torch.autocast(device, torch.bfloat16, enabled=may_reduce),
         ):
             # Its own dropout takes a CPU longer than it is worth in a few epochs.
             states = read_windows(network.eval(), [ids for doc in cut for ids in doc.windows])
@@ -136,3 +156,15 @@ class _Forward:
             return docs
 
         return output, backprop
+
+
+def _in_int8(network: nn.Module, tokenizer: Any, window: int) -> nn.Module:
+    if network not in _quantised:
+        windows = tokenizer(list(_SAMPLE), truncation=True, max_length=window)["input_ids"]
+
+        def run_sample(copy: nn.Module) -> None:
+            with torch.autocast("cpu", torch.bfloat16):
+                read_windows(copy.eval(), windows)
+
+        _quantised[network] = quantise(network, run_sample)
+    return _quantised[network]

@@ -101,6 +101,10 @@ def _read_header(path: Path) -> dict[str, Any]:
     return header
 
 
+def layers(nlp: Language) -> list[Model]:
+    return [layer for _, model in _models(nlp) for layer in model.walk()]
+
+
 def _models(nlp: Language) -> Iterator[tuple[str, Model]]:
     for name, component in nlp.pipeline:
         if isinstance(model := getattr(component, "model", None), Model):
@@ -109,5 +113,4 @@ def _models(nlp: Language) -> Iterator[tuple[str, Model]]:
 
 def _owners(nlp: Language) -> list[int]:
     """The ids that key the optimizer's state. They differ between processes; their order not."""
-    layers = [layer for _, model in _models(nlp) for layer in model.walk()]
-    return [id_ for layer in layers for id_ in (layer.id, *(shim.id for shim in layer.shims))]
+    return [id_ for layer in layers(nlp) for id_ in (layer.id, *(shim.id for shim in layer.shims))]

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from spacy.language import Language
+from thinc.api import NumpyOps
+from torch import nn
 
 from ..errors import InputError
 from ..pipeline.corpus import replacing, write_corpus
 from ..pipeline.storage import read_sentences
 from ..trees.tree import Tree
-from .checkpoint import get_weights
+from .checkpoint import layers
 
 FORMAT_VERSION = 1
 MANIFEST = "labelling.json"
@@ -38,10 +40,23 @@ def shard_path(folder: Path, number: int) -> Path:
     return folder / f"shard-{number:05}.spacy"
 
 
+def use_int8(nlp: Language) -> None:
+    """Have any `spacy_rnng.Transformer.v1` parse in int8, whatever its config says."""
+    for layer in layers(nlp):
+        if layer.name == "rnng_transformer":
+            layer.attrs["precision"] = "int8"
+
+
 def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
     digest = hashlib.sha256(repr(settings).encode())
-    for weights in get_weights(nlp).values():
-        digest.update(weights)
+    # A transformer's own bytes hold the name of a temporary folder, and differ at each load.
+    for layer in layers(nlp):
+        for name in filter(layer.has_param, layer.param_names):
+            digest.update(NumpyOps().asarray(layer.get_param(name)).tobytes())
+        for shim in layer.shims:
+            if isinstance(shim._model, nn.Module):
+                for weights in shim._model.parameters():
+                    digest.update(weights.detach().float().cpu().numpy().tobytes())
     for paragraphs in shards:
         digest.update(json.dumps(paragraphs).encode())
     return digest.hexdigest()[:16]

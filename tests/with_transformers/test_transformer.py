@@ -18,10 +18,12 @@ from spacy.training.initialize import init_nlp
 from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizer
 
 from spacy_rnng import InputError
+from spacy_rnng.nn.quantised import has_int8
 from spacy_rnng.pipeline.corpus import make_example
 from spacy_rnng.pipeline.pieces import cut_docs
 from spacy_rnng.pipeline.storage import read_trees
 from spacy_rnng.pipeline.windows import read_windows
+from spacy_rnng.training.labelling import use_int8
 from spacy_rnng.training.parts import narrow
 
 CONFIG = tiny.ROOT / "configs" / "transformer.cfg"
@@ -149,6 +151,30 @@ def test_training_reads_each_window_as_if_alone(kind, attention):
     windows = [torch.randint(2, 50, (length,)).tolist() for length in (5, 30, 3, 17, 9, 9, 2)]
     alone = [network(torch.tensor([window])).last_hidden_state[0] for window in windows]
     torch.testing.assert_close(read_windows(network, windows), torch.cat(alone))
+
+
+@pytest.mark.skipif(not has_int8(), reason="This CPU has no instructions for int8.")
+def test_int8_gives_nearly_the_same_vectors_and_follows_training(corpus, encoder):
+    exact, rounded = (init_nlp(untrained(corpus, encoder)) for _ in range(2))
+    use_int8(rounded)
+
+    def vectors(nlp):
+        return nlp("He brought us soup.")._.trf_data.model_output.last_hidden_state
+
+    before = vectors(rounded)
+    assert 0 < np.abs(before - vectors(exact)).max() < 0.1
+    learn(rounded, 5)
+    after = vectors(rounded)
+    exact.get_pipe("transformer").from_bytes(rounded.get_pipe("transformer").to_bytes())
+    del exact.get_pipe("transformer").model.attrs["precision"]
+    assert np.abs(after - vectors(exact)).max() < np.abs(after - before).max() / 2
+
+
+def test_labelling_resumes_with_a_transformer(pipeline, tmp_path):
+    (tmp_path / "text.txt").write_text("He brought us soup.")
+    arguments = ["label", tmp_path / "text.txt", "-o", tmp_path / "trees", "--model", pipeline]
+    assert "1 are left" in rnng(*arguments, "--int8").output
+    assert "0 are left" in rnng(*arguments, "--int8").output
 
 
 def test_a_tagger_shares_the_encoder_and_only_the_top_layers_move(corpus, encoder):
