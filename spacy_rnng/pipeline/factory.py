@@ -24,7 +24,7 @@ DEFAULT_MODEL = {
         "affix_width": 32,
         "affix_rows": 12000,
         "min_count": 2,
-        "max_words": 50000,
+        "max_words": 38000,
     },
     "discriminative": {
         "@architectures": "spacy_rnng.Discriminative.v1",
@@ -48,7 +48,7 @@ DEFAULT_MODEL = {
         "history": False,
         **_BOUNDS,
         "min_count": 2,
-        "max_words": 50000,
+        "max_words": 38000,
     },
 }
 
