@@ -27,7 +27,7 @@ vars:
   craft_repo: https://github.com/UCDenver-ccp/CRAFT
   craft_commit: 2abe82b8bb8089448b84937d5f61d8c218011322
 
-  # For the workflows `teacher` and `distill`. docs/adapting.md describes each.
+  # For the workflows `teacher`, `distill` and `language-model`. docs/adapting.md describes each.
   craft_source: ""
   teacher: ${vars.output}/${vars.treebank}/teacher/pipeline
   text: ""
@@ -36,7 +36,7 @@ vars:
   words: 3000000
   jobs: 1
   # For `bundle`.
-  pipeline: ${vars.output}/${vars.treebank}/distilled/pipeline
+  pipeline: ${vars.output}/${vars.treebank}/language-model/pipeline
 
 assets:
   # Weasel's own git assets cannot name a commit, so `prepare` fetches these.
@@ -66,6 +66,10 @@ workflows:
     - distill-discriminative
     - distill-generative
     - assemble-distilled
+  language-model:
+    - label-rest
+    - train-language-model
+    - assemble-language-model
 
 # No command lists its outputs: each finds out for itself what is left to do, and resumes.
 commands:
@@ -152,7 +156,7 @@ commands:
     script:
       - >-
         python -m spacy rnng label "${vars.text}" --model "${vars.teacher}" --inference greedy --int8
-        --output "${vars.corpus}/${vars.treebank}-labelled" --words ${vars.words}
+        --output "${vars.corpus}/${vars.treebank}-labelled/teacher" --words ${vars.words}
         --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
         "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}
 
@@ -164,7 +168,7 @@ commands:
         --output "${vars.output}/${vars.treebank}/distilled/discriminative"
         --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
         --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
-        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled/teacher"
         --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: distill-generative
@@ -175,7 +179,7 @@ commands:
         --output "${vars.output}/${vars.treebank}/distilled/generative"
         --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
         --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
-        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled/teacher"
         --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: assemble-distilled
@@ -188,6 +192,39 @@ commands:
       - >-
         python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
         --model "${vars.output}/${vars.treebank}/distilled/pipeline" --gpu-id ${vars.gpu_id}
+
+  - name: label-rest
+    help: Have the distilled pipeline parse the text that the teacher did not.
+    script:
+      - >-
+        python -m spacy rnng label "${vars.text}" --inference greedy
+        --model "${vars.output}/${vars.treebank}/distilled/pipeline"
+        --output "${vars.corpus}/${vars.treebank}-labelled/rest" --skip ${vars.words}
+        --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
+        "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}
+
+  - name: train-language-model
+    help: Train the distilled generative model further on all the text, or resume that run.
+    script:
+      - >-
+        python -m spacy rnng train "configs/language-model.cfg" --part generative
+        --output "${vars.output}/${vars.treebank}/language-model/generative"
+        --paths.start "${vars.output}/${vars.treebank}/distilled/pipeline"
+        --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
+        --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: assemble-language-model
+    help: Join it to the distilled discriminative model, and score them on the test corpus.
+    script:
+      - >-
+        python -m spacy rnng assemble "${vars.output}/${vars.treebank}/distilled/discriminative/model"
+        "${vars.output}/${vars.treebank}/language-model/generative/model"
+        --output "${vars.output}/${vars.treebank}/language-model/pipeline" --existing ${vars.existing}
+      - >-
+        python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
+        --model "${vars.output}/${vars.treebank}/language-model/pipeline" --gpu-id ${vars.gpu_id}
 
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.
