@@ -67,7 +67,7 @@ workflows:
     - distill-generative
     - assemble-distilled
   language-model:
-    - label-rest
+    - label-all
     - train-language-model
     - assemble-language-model
 
@@ -156,7 +156,7 @@ commands:
     script:
       - >-
         python -m spacy rnng label "${vars.text}" --model "${vars.teacher}" --inference greedy --int8
-        --output "${vars.corpus}/${vars.treebank}-labelled/teacher" --words ${vars.words}
+        --output "${vars.corpus}/${vars.treebank}-labelled" --words ${vars.words}
         --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
         "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}
 
@@ -168,7 +168,7 @@ commands:
         --output "${vars.output}/${vars.treebank}/distilled/discriminative"
         --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
         --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
-        --paths.extra "${vars.corpus}/${vars.treebank}-labelled/teacher"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
         --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: distill-generative
@@ -179,7 +179,7 @@ commands:
         --output "${vars.output}/${vars.treebank}/distilled/generative"
         --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
         --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
-        --paths.extra "${vars.corpus}/${vars.treebank}-labelled/teacher"
+        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
         --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: assemble-distilled
@@ -193,13 +193,13 @@ commands:
         python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
         --model "${vars.output}/${vars.treebank}/distilled/pipeline" --gpu-id ${vars.gpu_id}
 
-  - name: label-rest
-    help: Have the distilled pipeline parse the text that the teacher did not.
+  - name: label-all
+    help: Have the distilled pipeline parse all the text, for which the teacher is too slow.
     script:
       - >-
         python -m spacy rnng label "${vars.text}" --inference greedy
         --model "${vars.output}/${vars.treebank}/distilled/pipeline"
-        --output "${vars.corpus}/${vars.treebank}-labelled/rest" --skip ${vars.words}
+        --output "${vars.corpus}/${vars.treebank}-all-text"
         --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
         "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}
 
@@ -212,7 +212,7 @@ commands:
         --paths.start "${vars.output}/${vars.treebank}/distilled/pipeline"
         --paths.train "${vars.corpus}/${vars.treebank}/train.spacy"
         --paths.dev "${vars.corpus}/${vars.treebank}/dev.spacy"
-        --paths.extra "${vars.corpus}/${vars.treebank}-labelled"
+        --paths.extra "${vars.corpus}/${vars.treebank}-all-text"
         --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: assemble-language-model

@@ -43,7 +43,6 @@ def label(
     model: str | None = MODEL,
     inference: str | None = INFERENCE,
     words: int = typer.Option(0, min=0, help="About how many words to take. Default: all."),
-    skip: int = typer.Option(0, min=0, help="Leave out the text that --words SKIP would take."),
     paragraphs: Paragraphs = typer.Option(Paragraphs.blank_lines, help="What ends a paragraph."),
     split_table: str = typer.Option("", help="Read only the files that this table calls train."),
     shard_words: int = typer.Option(25_000, min=1, help="The words in each shard."),
@@ -67,7 +66,7 @@ def label(
     split = read_split(Path(split_table).expanduser(), "train") if split_table else None
     by_line = paragraphs is Paragraphs.lines
     texts = select_text(
-        Path(text).expanduser(), words, by_line=by_line, encoding=encoding, select=split, skip=skip
+        Path(text).expanduser(), words, by_line=by_line, encoding=encoding, select=split
     )
     if split is not None:
         split.check_complete()

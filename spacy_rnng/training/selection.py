@@ -14,18 +14,11 @@ from ..trees.sources import find_sources
 
 
 def select_text(
-    path: Path,
-    words: int,
-    *,
-    by_line: bool,
-    encoding: str,
-    select: Callable[[str], bool] | None,
-    skip: int = 0,
+    path: Path, words: int, *, by_line: bool, encoding: str, select: Callable[[str], bool] | None
 ) -> list[str]:
     """Distinct paragraphs of about `words` words in all, or every one if `words` is 0.
 
-    Each folder is a genre, and gets an equal share unless it has too little text. The
-    paragraphs that a call for `skip` words would take are left out.
+    Each folder is a genre, and gets an equal share unless it has too little text.
     """
 
     def is_text(name: str) -> bool:
@@ -47,8 +40,8 @@ def select_text(
         raise InputError(
             f"{path} has no text. In a folder or an archive, only .txt files are read."
         )
-    low, high = _fair_share(sizes, skip), _fair_share(sizes, skip + (words or math.inf))
-    return [t for genre, t in read() if low <= zlib.crc32(t.encode()) / 2**32 * sizes[genre] < high]
+    share = _fair_share(sizes, words or math.inf)
+    return [t for genre, t in read() if zlib.crc32(t.encode()) / 2**32 < share / sizes[genre]]
 
 
 def _fair_share(sizes: Mapping[Path, int], words: float) -> float:
