@@ -59,6 +59,7 @@ def run(controller, tree, words, buffers, *, known_length):
     actions = system.oracle(tree)
     stack = [controller.opened.weight[-1]] if settings.stack else []
     opened, total, summaries, attention, position = [], 0, [], [], 0
+    first_word = 0  # Of the item on top of the stack.
     for step, action in enumerate(actions):
         u = buffers[position] if settings.buffer else 0
         if settings.stack:
@@ -73,17 +74,21 @@ def run(controller, tree, words, buffers, *, known_length):
         if action == SHIFT:
             summaries.append(u)
             stack.append(words[position])
-            position += 1
-        elif not settings.stack:
+            first_word, position = position, position + 1
+        elif not settings.stack or action == NT + len(system.labels):
             continue
         elif action == REDUCE:
             label, place, start = opened.pop()
-            children, covered = stack[place + 1 :], words[start:position]
+            del stack[place]
+            place -= system.name == "in-order"
+            children, covered = stack[place:], words[start:position]
             vector, weights = compose(controller, label, children, covered, u)
             stack[place:] = [vector]
             attention.append(weights)
+            first_word = start
         else:
-            opened.append((action - NT, len(stack), position))
+            start = first_word if system.name == "in-order" else position
+            opened.append((action - NT, len(stack), start))
             stack.append(controller.opened.weight[action - NT])
     return total, summaries, attention
 

@@ -12,8 +12,10 @@ from spacy_rnng.nn.affine import set_reduced_precision
 from spacy_rnng.nn.composition import Phrases
 from spacy_rnng.nn.controller import COMPOSITIONS
 from spacy_rnng.nn.dropout import Dropout, set_dropout
+from spacy_rnng.nn.growth import inherit
 from spacy_rnng.nn.table import Table
 from spacy_rnng.trees.derivations import Ragged
+from spacy_rnng.trees.in_order import InOrder
 
 SHAPES = {
     "attention": tiny.settings("attention"),
@@ -65,6 +67,22 @@ def test_discriminative_loss_and_gradients_match_the_reference(shape, either_pro
     words = [word for tree in TREES for word in tree.words]
     vectors = encoder(words, [len(tree.words) for tree in TREES])
     assert_same_loss(model.loss(TREES, vectors), stepwise, model, encoder)
+
+
+@pytest.mark.parametrize("shape", ["attention", "ends", "full"])
+def test_in_order_loss_and_gradients_match_the_reference(shape):
+    model = tiny.generative(tiny.sample_system(InOrder), SHAPES[shape])
+    stepwise = -sum(reference.log_p(model, tree)[0] for tree in TREES[:3])
+    assert_same_loss(model.loss(TREES[:3]), stepwise, model)
+
+
+def test_an_in_order_model_with_a_new_label_keeps_its_way_of_ending():
+    old = tiny.generative(tiny.sample_system(InOrder), SHAPES["full"])
+    system = InOrder([*tiny.counts().labels, "NEW"], max_open=20, max_unary=3)
+    new = tiny.generative(system, SHAPES["full"], seed=1)
+    inherit(new, old)
+    new.controller.actions.bias.data[system.last_action - 1] = -50
+    assert_close(new.loss(TREES), old.loss(TREES))
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])

@@ -16,7 +16,8 @@ from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.lanes import map_in_lanes
 from spacy_rnng.search.proposal import propose, sentence_keys
 from spacy_rnng.trees.derivations import Derivations
-from spacy_rnng.trees.transitions import TopDown
+from spacy_rnng.trees.in_order import InOrder
+from spacy_rnng.trees.top_down import TopDown
 
 BOUNDS = {"max_open": 3, "max_unary": 1}
 SYSTEM = TopDown("AB", **BOUNDS)
@@ -65,6 +66,16 @@ def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
         scores = np.array([parse(decoder, q, p, WORDS)[0].lm_score for decoder in decoders])
         errors.append(np.abs(scores - log_p.logsumexp(0).item()).mean())
     assert errors[1] < 0.005 < errors[0]
+
+
+def test_in_order_sampling_converges_to_the_sum_over_all_trees():
+    system = InOrder("AB", **BOUNDS)
+    q, p = tiny.discriminative(system), tiny.generative(system)
+    log_q, log_p = enumerate_scores(q, p)
+    assert log_q.exp().sum().item() == pytest.approx(1, abs=1e-4)
+    [found] = parse(replace(SAMPLING, samples=100_000), q, p, WORDS)
+    assert found.lm_score == pytest.approx(log_p.logsumexp(0).item(), abs=0.01)
+    assert found.tree.phrases == TREES[log_p.argmax()].phrases
 
 
 @pytest.mark.parametrize("odds", [2, 1e30], ids=["roulette", "every tree"])
@@ -181,9 +192,9 @@ def test_lanes_share_the_threads_and_leave_their_number_as_it_was():
         torch.set_num_threads(before)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_lone_sentence_takes_the_actions_of_the_batched_search(seed):
-    system = TopDown(tiny.counts().labels, max_open=4, max_unary=2)
+@pytest.mark.parametrize(("kind", "seed"), [(TopDown, 0), (TopDown, 1), (InOrder, 2)])
+def test_a_lone_sentence_takes_the_actions_of_the_batched_search(kind, seed):
+    system = kind(tiny.counts().labels, max_open=4, max_unary=2)
     q = tiny.discriminative(system, seed=seed)
     for tree in tiny.sample_trees()[:10]:
         vectors = 5 * tiny.encoder()(tree.words, [len(tree.words)])

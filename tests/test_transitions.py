@@ -1,11 +1,12 @@
-"""The top-down system builds exactly the trees within its bounds."""
+"""Each transition system builds exactly the trees within its bounds."""
 
 import numpy as np
 import pytest
 import tiny
 
 from spacy_rnng.trees.derivations import NT, REDUCE, SHIFT, Derivations
-from spacy_rnng.trees.transitions import TopDown
+from spacy_rnng.trees.in_order import InOrder
+from spacy_rnng.trees.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase, Tree
 
 
@@ -17,10 +18,29 @@ def test_the_oracle_of_the_papers_example():
         *(s, np_, SHIFT, SHIFT, SHIFT, REDUCE),
         *(vp, SHIFT, REDUCE, SHIFT, REDUCE),
     ]
+    assert InOrder(["S", "NP", "VP"], max_open=5, max_unary=2).oracle(tree) == [
+        *(SHIFT, np_, SHIFT, SHIFT, REDUCE, s),
+        *(SHIFT, vp, REDUCE, SHIFT, REDUCE, NT + 3),
+    ]
 
 
-def test_tree_to_actions_to_tree_is_the_identity():
-    system, trees = tiny.sample_system(), tiny.sample_trees()
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [(TopDown, "(S (NP The -LRB-) (VP meows"), (InOrder, "(S (NP The -LRB-) meows")],
+)
+def test_a_partial_tree_shows_what_has_been_built(kind, expected):
+    system = kind(["S", "NP", "VP"], max_open=5, max_unary=2)
+    words = ("The", "(", "meows")
+    actions = system.oracle(
+        Tree(words, (), (Phrase("S", 0, 3), Phrase("NP", 0, 2), Phrase("VP", 2, 3)))
+    )
+    last_shift = max(i for i, action in enumerate(actions) if action == SHIFT)
+    assert system.partial_tree(actions[: last_shift + 1], words) == expected
+
+
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
+def test_tree_to_actions_to_tree_is_the_identity(kind):
+    system, trees = tiny.sample_system(kind), tiny.sample_trees()
     derivations, ends = system.replay(trees)
     assert system.is_final(derivations, ends).all()
     rebuilt = system.phrases(derivations, system.reduces(derivations, ends))
@@ -29,9 +49,30 @@ def test_tree_to_actions_to_tree_is_the_identity():
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4])
 @pytest.mark.parametrize(("max_open", "max_unary"), [(1, 1), (3, 1), (3, 2), (4, 1), (2, 3)])
-def test_legal_actions_reach_every_tree_and_no_dead_end(length, max_open, max_unary):
+def test_top_down_actions_reach_every_tree_and_no_dead_end(length, max_open, max_unary):
     labels = "AB" if length < 4 else "A"
     system = TopDown(labels, max_open=max_open, max_unary=max_unary)
+    trees = tiny.all_trees("w" * length, labels, max_open=max_open, max_unary=max_unary)
+    assert reachable(system, length) == sorted(tree.phrases for tree in trees)
+    assert all(map(system.can_build, trees))
+
+
+@pytest.mark.parametrize(
+    ("length", "labels", "max_unary"), [(1, "AB", 3), (3, "A", 2), (3, "AB", 1)]
+)
+@pytest.mark.parametrize("max_open", [1, 2, 9])
+def test_in_order_actions_reach_every_tree_and_no_dead_end(length, labels, max_open, max_unary):
+    system = InOrder(labels, max_open=max_open, max_unary=max_unary)
+
+    def most_open(tree):
+        actions = np.array(system.oracle(tree)[:-1])
+        return np.cumsum((actions >= NT) * 1 - (actions == REDUCE)).max()
+
+    trees = tiny.all_trees("w" * length, labels, max_open=99, max_unary=max_unary)
+    assert reachable(system, length) == sorted(t.phrases for t in trees if most_open(t) <= max_open)
+
+
+def reachable(system, length):
     derivations, at, ends = Derivations([length]), np.array([0]), []
     while len(at):
         legal = system.legal(derivations, at, known_length=True)
@@ -41,7 +82,4 @@ def test_legal_actions_reach_every_tree_and_no_dead_end(length, max_open, max_un
         final = system.is_final(derivations, at)
         ends += at[final].tolist()
         at = at[~final]
-    reached = system.phrases(derivations, system.reduces(derivations, np.array(ends)))
-    trees = tiny.all_trees("w" * length, labels, max_open=max_open, max_unary=max_unary)
-    assert sorted(reached) == sorted(tree.phrases for tree in trees)
-    assert all(map(system.can_build, trees))
+    return sorted(system.phrases(derivations, system.reduces(derivations, np.array(ends))))

@@ -14,7 +14,7 @@ from spacy_rnng.nn.generative import Generative
 from spacy_rnng.nn.lexicon import Lexicon, count_classes
 from spacy_rnng.nn.word_model import WordModel
 from spacy_rnng.trees.counts import Counts
-from spacy_rnng.trees.transitions import TopDown
+from spacy_rnng.trees.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase, Tree
 from spacy_rnng.trees.treebank import read_treebank
 
@@ -33,8 +33,8 @@ def counts():
     return Counts(sample_trees())
 
 
-def sample_system():
-    return TopDown(counts().labels, max_open=20, max_unary=3)
+def sample_system(kind=TopDown):
+    return kind(counts().labels, max_open=20, max_unary=3)
 
 
 def settings(composition="attention", *, stack=True, buffer=False, history=False, layers=2):

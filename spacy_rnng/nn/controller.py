@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from ..errors import InputError
-from ..trees.transitions import TopDown
+from ..trees.transitions import TransitionSystem
 from .affine import Affine
 from .attention import GatedAttention
 from .composition import BiLSTMComposition, Composition, EndsComposition
@@ -51,7 +51,7 @@ class Controller(nn.Module):
     Each model makes its own buffer's part of that sum. `Activations` runs these weights.
     """
 
-    def __init__(self, system: TopDown, settings: Settings) -> None:
+    def __init__(self, system: TransitionSystem, settings: Settings) -> None:
         super().__init__()
         self.system = system
         self.settings = settings

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ..errors import InputError
 from ..trees.derivations import Derivations
-from ..trees.transitions import TopDown
+from ..trees.transitions import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
 from .affine import Affine
@@ -27,7 +27,7 @@ class Discriminative(nn.Module):
     """
 
     def __init__(
-        self, system: TopDown, settings: Settings, *, inputs: int, tags: Sequence[str]
+        self, system: TransitionSystem, settings: Settings, *, inputs: int, tags: Sequence[str]
     ) -> None:
         super().__init__()
         self.controller = Controller(system, settings)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ..trees.derivations import SHIFT, Derivations
-from ..trees.transitions import TopDown
+from ..trees.transitions import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
 from .affine import Affine
@@ -27,7 +27,7 @@ class Generative(nn.Module):
     Nothing that it computes at a node depends on a later word or on the sentence's length.
     """
 
-    def __init__(self, system: TopDown, settings: Settings, lexicon: Lexicon) -> None:
+    def __init__(self, system: TransitionSystem, settings: Settings, lexicon: Lexicon) -> None:
         super().__init__()
         width = settings.width
         self.controller = Controller(system, settings)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import torch
 from torch import nn
 
+from ..trees.derivations import NT
 from .controller import Controller
 from .encoder import Encoder
 from .word_model import WordModel
@@ -20,14 +21,24 @@ def inherit(network: nn.Module, source: nn.Module) -> None:
         for name, weights in old.named_parameters(recurse=False):
             new.get_parameter(name)[tuple(map(slice, weights.shape))] = weights
     for new, old in zip(network.modules(), source.modules()):
-        if isinstance(new, Controller) and new.settings.stack:
-            # The bottom of the stack keeps the last row.
-            rows = [len(old.get_parameter("opened.weight")) - 1, -1]
-            new.opened.weight[rows] = new.opened.weight[rows[::-1]]
+        if isinstance(new, Controller) and isinstance(old, Controller):
+            _grow_labels(new, old)
         elif isinstance(new, Encoder):
             new.words[len(old.get_parameter("words")) :] += new.words[0]
         elif isinstance(new, WordModel) and isinstance(old, WordModel):
             _grow_words(new, old)
+
+
+def _grow_labels(new: Controller, old: Controller) -> None:
+    """The bottom of the stack, and any action that follows the labels, keep the last row."""
+    names = ["opened.weight"] * new.settings.stack
+    if new.system.last_action >= NT:
+        names += ["actions.weight", "actions.bias", *["taken.weight"] * new.settings.history]
+    for name in names:
+        axis = int(name == "actions.weight")
+        weights = new.get_parameter(name).transpose(0, axis)
+        rows = [old.get_parameter(name).shape[axis] - 1, -1]
+        weights[rows] = weights[rows[::-1]]
 
 
 def _grow_words(new: WordModel, old: WordModel) -> None:

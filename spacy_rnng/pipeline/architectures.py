@@ -20,9 +20,13 @@ from ..nn.controller import Settings
 from ..nn.discriminative import Discriminative
 from ..nn.generative import Generative
 from ..nn.lexicon import Lexicon
-from ..trees.transitions import TopDown
+from ..trees.in_order import InOrder
+from ..trees.top_down import TopDown
+from ..trees.transitions import TransitionSystem
 from ..trees.tree import Tree
 from .shim import Json, NetworkShim
+
+SYSTEMS: dict[str, type[TransitionSystem]] = {TopDown.name: TopDown, InOrder.name: InOrder}
 
 
 def build_parser(
@@ -37,7 +41,10 @@ def build_parser(
         )
     refs = {"tok2vec": tok2vec, "discriminative": discriminative, "generative": generative}
     layers = [layer for layer in refs.values() if layer is not None]
-    return Model("rnng", _encode, layers=layers, refs=refs)
+    model: Model = Model("rnng", _encode, layers=layers, refs=refs)
+    if len({shim.settings.get("transitions") for shim in shims(model).values()} - {None}) > 1:
+        raise InputError("The discriminative and generative models need the same `transitions`.")
+    return model
 
 
 def build_discriminative(
@@ -50,10 +57,11 @@ def build_discriminative(
     history: bool,
     max_open: int,
     max_unary: int,
+    transitions: str = TopDown.name,
 ) -> Model[tuple[Sequence[Tree], Floats2d], float]:
     """`spacy_rnng.Discriminative.v1`: from trees and their words' vectors to −log q."""
     shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
-    settings = vars(shape) | {"max_open": max_open, "max_unary": max_unary}
+    settings = vars(shape) | _system(transitions, max_open, max_unary)
     shim = NetworkShim(_discriminative, settings)
     return Model(
         "rnng_discriminative", _conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim]
@@ -72,10 +80,11 @@ def build_generative(
     max_unary: int,
     min_count: int,
     max_words: int,
+    transitions: str = TopDown.name,
 ) -> Model[Sequence[Tree], float]:
     """`spacy_rnng.Generative.v1`: from trees to −log p(words, tree)."""
     shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
-    settings = vars(shape) | {"max_open": max_open, "max_unary": max_unary}
+    settings = vars(shape) | _system(transitions, max_open, max_unary)
     shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
     return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
 
@@ -103,6 +112,12 @@ def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2
     return model.get_ref("tok2vec")(docs, is_train)
 
 
+def _system(transitions: str, max_open: int, max_unary: int) -> dict[str, Any]:
+    if transitions not in SYSTEMS:
+        raise InputError(f"Unknown transitions {transitions!r}. Choose from: {', '.join(SYSTEMS)}.")
+    return {"transitions": transitions, "max_open": max_open, "max_unary": max_unary}
+
+
 def _discriminative(settings: Json, inventory: Json) -> Discriminative:
     return Discriminative(
         *_controller(settings, inventory), inputs=inventory["inputs"], tags=inventory["tags"]
@@ -114,11 +129,11 @@ def _generative(settings: Json, inventory: Json) -> Generative:
     return Generative(*_controller(settings, inventory), lexicon)
 
 
-def _controller(settings: Json, inventory: Json) -> tuple[TopDown, Settings]:
+def _controller(settings: Json, inventory: Json) -> tuple[TransitionSystem, Settings]:
     # The bounds widen to fit every training tree.
     bounds = {name: max(settings[name], inventory[name]) for name in ("max_open", "max_unary")}
     shape = Settings(**{field.name: settings[field.name] for field in fields(Settings)})
-    return TopDown(inventory["labels"], **bounds), shape
+    return SYSTEMS[settings["transitions"]](inventory["labels"], **bounds), shape
 
 
 def _conditional_loss(

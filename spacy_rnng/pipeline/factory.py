@@ -11,7 +11,7 @@ from ..errors import InputError
 #: In place of a pipeline's name, this stands for the bundled model.
 BUNDLED = "bundled"
 
-_BOUNDS = {"max_open": 100, "max_unary": 4}
+_SYSTEM = {"transitions": "top-down", "max_open": 100, "max_unary": 4}
 
 #: The architecture of the bundled model.
 DEFAULT_MODEL = {
@@ -35,7 +35,7 @@ DEFAULT_MODEL = {
         "stack": True,
         "buffer": True,
         "history": False,
-        **_BOUNDS,
+        **_SYSTEM,
     },
     "generative": {
         "@architectures": "spacy_rnng.Generative.v1",
@@ -46,7 +46,7 @@ DEFAULT_MODEL = {
         "stack": True,
         "buffer": False,
         "history": False,
-        **_BOUNDS,
+        **_SYSTEM,
         "min_count": 2,
         "max_words": 38000,
     },

@@ -161,6 +161,9 @@ def read_header(tensor: Tensor) -> Json:
             f"The RNNG is stored in format version {header['version']}, but this release of "
             f"spacy-rnng reads up to version {FORMAT_VERSION}. Upgrade spacy-rnng."
         )
+    if "max_open" in header["settings"]:
+        # An RNNG that does not name its transitions is top-down.
+        header["settings"].setdefault("transitions", "top-down")
     return header
 
 

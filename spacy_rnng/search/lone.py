@@ -45,12 +45,12 @@ def greedy_alone(model: Discriminative, derivations: Derivations, vectors: Tenso
         legal = system.legal(derivations, at, known_length=True)
         actions = np.where(legal, scores, -np.inf).argmax(1)
         at = system.advance(derivations, at, actions)
+        if actions[0] == system.last_action and system.is_final(derivations, at)[0]:
+            return at
         if actions[0] == SHIFT:
             item, word = words[word], word + 1
         elif actions[0] != REDUCE:
             item = opened[actions[0] - NT]
-        elif system.is_final(derivations, at)[0]:
-            return at
         else:
             closed = system.closed(derivations, at[0])
             ends = np.concatenate([words[closed.start], words[closed.end - 1]])

@@ -58,6 +58,10 @@ def join(discriminative: Language, generative: Language) -> Language:
     ours, theirs = (
         shim.network.controller.system for shim in (networks["discriminative"], other["generative"])
     )
+    if ours.name != theirs.name:
+        raise InputError(
+            f"The models need the same transitions, not {ours.name} and {theirs.name}."
+        )
     if ours.labels != theirs.labels:
         different = ", ".join(sorted(set(ours.labels) ^ set(theirs.labels)))
         raise InputError(f"The models need the same phrase labels, but only one has {different}.")

@@ -79,10 +79,10 @@ class Tree:
             if node is None:
                 parts.append(")")
             elif node.is_word:
-                parts.append(f" ({_escape(self.tags[node.number])} ")
-                parts.append(f"{_escape(self.words[node.number])})")
+                parts.append(f" ({escape(self.tags[node.number])} ")
+                parts.append(f"{escape(self.words[node.number])})")
             else:
-                parts.append(f" ({_escape(self.phrases[node.number].label)}")
+                parts.append(f" ({escape(self.phrases[node.number].label)}")
         return "".join(parts)[1:]
 
 
@@ -94,7 +94,7 @@ def unescape(word: str) -> str:
     return word
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     escaped = "_".join(text.translate(_ESCAPE).split())
     # nltk reads a backslash before a bracket as an escape.
     return escaped + " " if escaped.endswith("\\") else escaped
