@@ -29,7 +29,8 @@ def trained(corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def bundled():
     """The pipeline of a new user, by inference."""
-    pipelines = {inference: spacy.blank("en") for inference in ("sampling", "greedy")}
+    pipelines = {inference: spacy.blank("en") for inference in ("sampling", "greedy", "beam")}
+    pipelines["beam"].add_pipe("rnng_parser", config={"inference": "beam", "partial_trees": 2})
     pipelines["sampling"].add_pipe("rnng_parser")
     pipelines["greedy"].add_pipe("rnng_parser", config={"inference": "greedy"})
     return pipelines

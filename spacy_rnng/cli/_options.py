@@ -1,6 +1,5 @@
 """Options that several commands take, and the pipeline that they name."""
 
-from dataclasses import replace
 from enum import Enum
 from typing import Any
 
@@ -9,7 +8,7 @@ import typer
 from spacy.language import Language
 
 from ..errors import InputError
-from ..pipeline.factory import BUNDLED, find_parser
+from ..pipeline.loading import configure, load
 
 
 class Existing(Enum):
@@ -21,25 +20,20 @@ EXISTING = typer.Option("keep", help="What to do with a different model in the o
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
 OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
 MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")
-INFERENCE = typer.Option(None, help="sampling or greedy. Default: the pipeline's setting.")
+INFERENCE = typer.Option(None, help="sampling, greedy or beam. Default: the pipeline's setting.")
 SAMPLES = typer.Option(None, help="Samples for each sentence. Default: the pipeline's setting.")
+BEAM_SIZE = typer.Option(None, help="Hypotheses kept between words. Usually 100.")
+WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 10.")
+FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the word. Usually 1.")
+LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
 
 
 def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
     """The pipeline, with those of the search `settings` that are not `None`."""
     use_gpu(gpu_id)
-    if model in (None, BUNDLED):
-        nlp = spacy.blank("en")
-        nlp.add_pipe("rnng_parser")
-    else:
-        try:
-            nlp = spacy.load(str(model))
-        except ValueError as error:
-            raise InputError(f"Cannot load {model}: {error}") from None
-    _, parser = find_parser(nlp)
-    given = {name: value for name, value in settings.items() if value is not None}
-    parser.decoder = replace(parser.decoder, **given)
+    nlp = load(model)
+    configure(nlp, **settings)
     return nlp
 
 

@@ -81,6 +81,25 @@ class Activations:
         levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]
         return self._from_history(self._dropout(self._history.push(taken, parents, levels)))
 
+    def forget_others(self, nodes: Ints, first: int) -> Ints:
+        """From `first` on keep only what leads to `nodes`, and return their new numbers.
+
+        This keeps the memory of a beam search small. All nodes must be up to date.
+        """
+        kept = self.derivations.since(first, nodes)
+        self.summaries.keep(first, kept)
+        if self.stacks is not None:
+            self.stacks.keep(first, kept)
+        if self.controller.settings.history:
+            self._history.keep(EMPTY + 1 + first, EMPTY + 1 + kept)
+        renumber = self.derivations.keep(first, kept)
+        self._steps_done = len(self.derivations.steps)
+        return renumber(nodes)
+
+    def replace_buffer(self, buffer: Tensor) -> None:
+        assert self._buffer is not None
+        self._buffer.values[: len(buffer)] = buffer
+
     def next_actions(self, at: Ints) -> Tensor:
         """The actions' logits at the nodes `at`: (nodes, actions), −∞ where illegal."""
         controller = self.controller

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import torch
@@ -11,7 +12,27 @@ from torch.autograd import Function
 from .products import Matrix, outer_sum
 
 
-class Affine(nn.Module):
+class Packing(nn.Module):
+    """A module whose packed weights, outside training, serve later passes too."""
+
+    _kept: tuple[tuple[int, int], Reused] | None = None
+
+    def kept(self, make: Callable[[], Reused], weight: Tensor) -> Reused:
+        """The result of `make`, which is called again once `weight` has changed."""
+        if self.training or torch.is_grad_enabled():
+            return make()
+        stamp = (weight.data_ptr(), weight._version)
+        if self._kept is None or self._kept[0] != stamp:
+            self._kept = stamp, make()
+        return self._kept[1]
+
+    def train(self, mode: bool = True) -> Self:
+        # A fused optimizer changes weights without raising their version.
+        self._kept = None
+        return super().train(mode)
+
+
+class Affine(Packing):
     """y = xW + b, with W stored as (inputs, outputs)."""
 
     def __init__(self, inputs: int, outputs: int, *, bias: bool = True) -> None:
@@ -21,7 +42,6 @@ class Affine(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
         #: Whether training computes in bfloat16.
         self.reduced = False
-        self._kept: tuple[tuple[int, int], Reused] | None = None
 
     @property
     def dtype(self) -> torch.dtype:
@@ -33,19 +53,8 @@ class Affine(nn.Module):
         return self.begin()(inputs.to(self.dtype)).to(self.weight.dtype)
 
     def begin(self) -> Reused:
-        """The layer for one pass. Outside training, its packed weights serve later ones too."""
-        weight = self.weight
-        if self.training or torch.is_grad_enabled():
-            return Reused(weight, self.bias, self.dtype)
-        stamp = (weight.data_ptr(), weight._version)
-        if self._kept is None or self._kept[0] != stamp:
-            self._kept = stamp, Reused(weight, self.bias, self.dtype)
-        return self._kept[1]
-
-    def train(self, mode: bool = True) -> Self:
-        # A fused optimizer changes weights without raising their version.
-        self._kept = None
-        return super().train(mode)
+        """The layer for one pass."""
+        return self.kept(lambda: Reused(self.weight, self.bias, self.dtype), self.weight)
 
 
 def set_reduced_precision(network: nn.Module, reduced: bool) -> None:

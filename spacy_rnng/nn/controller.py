@@ -78,5 +78,9 @@ class Controller(nn.Module):
             self.from_history = Affine(width, settings.summary_width)
 
     @property
+    def reads_ends(self) -> bool:
+        return self.settings.stack and isinstance(self.composition, EndsComposition)
+
+    @property
     def has_attention(self) -> bool:
         return self.settings.stack and isinstance(self.composition, GatedAttention)

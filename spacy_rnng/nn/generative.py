@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees.derivations import SHIFT, Derivations
+from ..trees.derivations import SHIFT, Derivations, Ints
 from ..trees.transitions import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
@@ -39,16 +39,25 @@ class Generative(nn.Module):
 
     def begin(self, derivations: Derivations, tokens: Tokens) -> Activations:
         words = self.word_model.embed(tokens)
-        buffer = None
-        if self.controller.settings.buffer:
-            dropout = self.controller.dropout
-            rows = np.insert(np.arange(len(words)), derivations.word_starts, len(words))
-            inputs = torch.cat([words, self.no_word]).index_select(0, as_index(rows, words))
-            chains = Chains.of(derivations.word_ends - derivations.word_starts + 1)
-            buffer = self.from_buffer(dropout(self.buffer(dropout(inputs), chains)))
+        buffer = self._read_buffer(derivations, words) if self.controller.settings.buffer else None
         return Activations(
             self.controller, derivations, words=words, buffer=buffer, known_length=False
         )
+
+    def reread(self, activations: Activations, tokens: Tokens, changed: Ints) -> None:
+        """Take in tokens that generation has chosen. No node may have pushed them yet."""
+        if activations.stacks is not None:
+            activations.stacks.replace_words(changed, self.word_model.embed(tokens.pick(changed)))
+        if self.controller.settings.buffer:
+            words = self.word_model.embed(tokens)
+            activations.replace_buffer(self._read_buffer(activations.derivations, words))
+
+    def _read_buffer(self, derivations: Derivations, words: Tensor) -> Tensor:
+        dropout = self.controller.dropout
+        rows = np.insert(np.arange(len(words)), derivations.word_starts, len(words))
+        inputs = torch.cat([words, self.no_word]).index_select(0, as_index(rows, words))
+        chains = Chains.of(derivations.word_ends - derivations.word_starts + 1)
+        return self.from_buffer(dropout(self.buffer(dropout(inputs), chains)))
 
     def score(self, derivations: Derivations, words: Sequence[str]) -> Tensor:
         """Each node's log probability: of its action, and of any word that it generated.
@@ -66,12 +75,17 @@ class Generative(nn.Module):
             return actions
         # In the vocabulary's order, a block needs few of its bands.
         generating = generating[tokens.words[nodes.word[generating] - 1].argsort(kind="stable")]
-        lexical = []
-        for block in blocks(generating):
-            generated = Tokens._make(column[nodes.word[block] - 1] for column in tokens)
-            summaries = self.controller.dropout(activations.summaries[nodes.previous[block]])
-            lexical.append(self.word_model.log_probabilities(summaries, generated))
-        return actions.index_add(0, as_index(generating, actions), torch.cat(lexical))
+        generated = tokens.pick(nodes.word[generating] - 1)
+        lexical = self.score_words(activations, nodes.previous[generating], generated)
+        return actions.index_add(0, as_index(generating, actions), lexical)
+
+    def score_words(self, activations: Activations, at: Ints, tokens: Tokens) -> Tensor:
+        """The log probability of each token, if GEN is chosen at its node."""
+        scores = []
+        for block in blocks(np.arange(len(at))):
+            summaries = self.controller.dropout(activations.summaries[at[block]])
+            scores.append(self.word_model.log_probabilities(summaries, tokens.pick(block)))
+        return torch.cat(scores)
 
     def loss(self, trees: Sequence[Tree]) -> Tensor:
         """−Σ log p(words, tree)."""

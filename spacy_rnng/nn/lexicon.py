@@ -35,6 +35,9 @@ class Tokens(NamedTuple):
     #: The log probability of what the network leaves open: spellings and mixed capitals.
     residue: NDArray[np.float64]
 
+    def pick(self, rows: Ints | slice) -> Tokens:
+        return Tokens._make(column[rows] for column in self)
+
 
 class Lexicon:
     """Rows for the classes of unknown words, then for the known words, commonest first.
@@ -71,6 +74,19 @@ class Lexicon:
         return Tokens(
             words[rows], classes[rows], np.array(cases)[rows], possible[rows], residue[rows]
         )
+
+    def unigram(self, tokens: Tokens) -> NDArray[np.float64]:
+        """Each token's log probability by its frequency and spelling alone."""
+        return np.log(self.counts[tokens.words] / self.counts.sum()) + tokens.residue
+
+
+def with_case(word: str, case: int) -> str:
+    """A lower-case word in LOWER, TITLE or UPPER case."""
+    letters = list(word)
+    cased = [place for place, letter in enumerate(word) if split_case(letter)[1]]
+    for place in cased[: (0, 1, len(cased))[case]]:
+        letters[place] = letters[place].upper()
+    return "".join(letters)
 
 
 def count_classes(

@@ -88,6 +88,10 @@ class States:
             outputs = advance(matrix, h, c, outputs, index, level, None)
         return outputs
 
+    def keep(self, first: int, rows: Ints) -> None:
+        for table in chain(*self.tables):
+            table.keep(first, rows)
+
     def read(self, inputs: Tensor, chains: Chains, origins: Ints) -> Tensor:
         """`push` sequences that are in level order. Each continues its row of `origins`."""
         parents = chains.before + self.size

@@ -130,6 +130,24 @@ class Stacks:
         items = self._dropout(self.items[self._item_rows[nodes]])
         return self._output(self._dropout(self._states.push(items, parents, levels)))
 
+    def replace_words(self, places: Ints, words: Tensor) -> None:
+        self.items.values[as_index(self._first_word + places, words)] = words
+
+    def keep(self, first: int, kept: Ints) -> None:
+        """Drop all nodes from `first` on but `kept`, and all attention."""
+        actions, new = self.derivations.nodes.action, np.arange(first, first + len(kept))
+        first_state = self._states.size - len(actions[first:])
+        self._states.keep(first_state, self._state_rows[kept])
+        self._state_rows[new] = first_state + new - first
+
+        first_item = self.items.size - np.count_nonzero(actions[first:] == REDUCE)
+        rows, is_phrase = self._item_rows[kept], actions[kept] == REDUCE
+        self.items.keep(int(first_item), rows[is_phrase])
+        rows[is_phrase] = np.arange(first_item, self.items.size)
+        self._item_rows[new] = rows
+        self._compose = self._composition.begin(self.items, len(kept))
+        self._reduced, self._attention = [], []
+
     def attention(self, reduces: Ints) -> list[list[float]]:
         """The weights that each of these REDUCE nodes gave to its children."""
         all_reduces, lengths = map(np.concatenate, zip(*self._reduced))

@@ -79,6 +79,12 @@ class Table:
             vectors = vectors.detach()
         self.values[rows] = vectors
 
+    def keep(self, first: int, rows: np.ndarray) -> None:
+        """Drop all rows from `first` on but `rows`, which move up. Only a search may do this."""
+        vectors = self[rows]
+        self.size = first
+        self.append(vectors)
+
     def __getitem__(self, rows: np.ndarray) -> Tensor:
         index = as_index(rows, self.values)
         if self.token.requires_grad:

@@ -8,16 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..trees.derivations import Ints
-from .affine import Affine, Reused
+from .affine import Affine, Packing, Reused
 from .levels import Levels
 from .lexicon import CASES, Lexicon, Tokens
 from .table import as_index
 
-#: For fewer, joining and packing the first band takes longer than it saves.
-_FEW_QUERIES = 128
 
-
-class WordModel(nn.Module):
+class WordModel(Packing):
     """p(token | u) = p(band | u) p(word | band, u) p(case | word, u) p(spelling | word).
 
     Words fall into bands of `band_size` by frequency, so that scoring one takes a softmax over
@@ -71,25 +68,44 @@ class WordModel(nn.Module):
 
     def log_probabilities(self, summaries: Tensor, tokens: Tokens) -> Tensor:
         """log p(token | u) for each token and its row of `summaries`."""
-        known = self.words.detach().index_select(0, as_index(tokens.words, summaries))
-        cases = self.case_output(self.case_hidden(torch.cat([summaries, 4 * known], 1)).relu())
-        cases = cases.masked_fill(as_index(~tokens.possible_cases, cases), -torch.inf)
+        cases = self.case_logits(summaries, tokens)
         return (
             self._words(self.output(summaries), tokens.words)
             + _pick(cases, tokens.cases)
             + as_index(tokens.residue, cases).to(cases.dtype)
         )
 
+    def case_logits(self, summaries: Tensor, tokens: Tokens) -> Tensor:
+        """(tokens, cases), with −∞ where a case does not suit the word."""
+        known = self.words.detach().index_select(0, as_index(tokens.words, summaries))
+        cases = self.case_output(self.case_hidden(torch.cat([summaries, 4 * known], 1)).relu())
+        return cases.masked_fill(as_index(~tokens.possible_cases, cases), -torch.inf)
+
+    def known_words(self, summaries: Tensor) -> Tensor:
+        """log p(word | u) for all of `lexicon.words`, in any case: (summaries, words)."""
+        queries = self.output(summaries)
+        first, *rest = functional.linear(queries, self.words, self.word_bias).split(
+            self.band_size, 1
+        )
+        bands = functional.linear(queries, self.bands, self.band_bias)
+        first, *shares = (
+            torch.cat([first, bands], 1).log_softmax(1).split([first.shape[1]] + [1] * len(rest), 1)
+        )
+        rare = (share + band.log_softmax(1) for share, band in zip(shares, rest))
+        return torch.cat([first, *rare], 1)[:, self.lexicon.class_count :]
+
     def _words(self, queries: Tensor, words: Ints) -> Tensor:
         weights, biases = self.words.split(self.band_size), self.word_bias.split(self.band_size)
         bands, places = np.divmod(words, self.band_size)
-        parts = [(weights[0], biases[0]), (self.bands, self.band_bias)]
-        if len(queries) < _FEW_QUERIES and not self.training:
-            first = torch.cat([functional.linear(queries, *part) for part in parts], 1)
-        else:
-            weight, bias = (torch.cat(pair) for pair in zip(*parts))
-            product = Reused(weight.t(), bias, self.output.dtype)
-            first = product(queries.to(self.output.dtype)).to(queries.dtype)
+
+        def first_band() -> Reused:
+            weight, bias = (
+                torch.cat([weights[0], self.bands]),
+                torch.cat([biases[0], self.band_bias]),
+            )
+            return Reused(weight.t(), bias, self.output.dtype)
+
+        first = self.kept(first_band, self.words)(queries.to(self.output.dtype)).to(queries.dtype)
         scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
         rare = np.flatnonzero(bands)
         if not len(rare):

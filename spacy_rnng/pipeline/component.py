@@ -83,7 +83,7 @@ class RNNGParser(TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> Predictions:
         """Parse every sentence. A Doc that has no sentence boundaries gets them here."""
         docs = list(docs)
-        discriminative, generative = self._networks()
+        discriminative, generative = self.networks()
         extensions.register()  # A process that was spawned has not run `__init__`.
         predictions: Predictions = [[] for _ in docs]
         places = []
@@ -107,7 +107,7 @@ class RNNGParser(TrainablePipe):
                 sentences = [place.sentence for place in batch]
                 return self.decoder.parse(discriminative, generative, sentences, encode(batch))
 
-            groups = self.decoder.batches([len(place.leaves) for place in places])
+            groups = self.decoder.batches([place.sentence for place in places])
             batches = [[places[number] for number in numbers] for numbers in groups]
             run = map_in_lanes if encoding.suits_lanes(self.model) else map
             for batch, parses in zip(batches, run(parse_batch, batches)):
@@ -124,7 +124,8 @@ class RNNGParser(TrainablePipe):
                     if not token.tag:
                         token.tag_ = tag
 
-    def _networks(self) -> tuple[Discriminative, Generative | None]:
+    def networks(self) -> tuple[Discriminative, Generative | None]:
+        """The torch models, which are the bundled ones if there are no others."""
         bundle.ensure_weights(self.model, self.vocab.lang)
         networks = {name: shim.network for name, shim in architectures.shims(self.model).items()}
         if "discriminative" not in networks:

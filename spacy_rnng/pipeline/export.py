@@ -21,9 +21,9 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
     """One object for each sentence. `heads` are indices into its `words`."""
     for doc in docs:
         for view in views_of(doc):
-            tree, _, lm_score, is_fallback = view.parse
+            tree, lm_score = view.parse.tree, view.parse.lm_score
             per_word = math.inf if lm_score is None else perplexity(lm_score, len(tree.words))
-            sentence = {
+            sentence: dict[str, object] = {
                 "text": _text(doc, view),
                 "words": tree.words,
                 "tags": tree.tags,
@@ -31,8 +31,11 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
                 "heads": view.heads and view.heads.of_words,
                 "lm_score": lm_score,
                 "perplexity": per_word if per_word < math.inf else None,  # JSON has no infinity.
-                "is_fallback": is_fallback,
+                "is_fallback": view.parse.is_fallback,
             }
+            if reading := view.parse.reading:
+                sentence["surprisal"] = [word.surprisal for word in reading.words]
+                sentence["end_surprisal"] = reading.end_surprisal
             yield json.dumps(sentence, ensure_ascii=False)
 
 

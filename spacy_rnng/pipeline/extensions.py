@@ -8,11 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..trees.measures import Measures, PartialTree
 from ..trees.tree import Tree
-from .lookup import find_phrase, records_if_complete, sentence_records, whitespace_head
+from .lookup import (
+    find_phrase,
+    records_if_complete,
+    sentence_records,
+    stored_words,
+    whitespace_head,
+)
 from .scorer import perplexity
-from .storage import Record, read_sentences, write_records
-from .views import has_attention, is_blank, sentence_at, views_of
+from .storage import Record, read_measures, read_partial_trees, read_sentences, write_records
+from .views import has_field, is_blank, sentence_at, views_of
 
 if TYPE_CHECKING:
     import nltk
@@ -44,7 +51,7 @@ def doc_attention_heads(doc: Doc) -> list[int | None] | None:
         if view.heads is not None:
             for leaf, head in zip(view.leaves, view.heads.of_words):
                 heads[leaf] = view.leaves[head]
-    if not has_attention(doc):
+    if not has_field(doc, "attention"):
         return None
     for token in filter(is_blank, doc):
         heads[token.i] = whitespace_head(token).i
@@ -75,6 +82,20 @@ def span_is_fallback(span: Span) -> bool:
     return any(record.get("is_fallback") for record in sentence_records(span))
 
 
+def span_end_surprisal(span: Span) -> float | None:
+    records = sentence_records(span)
+    if not records:
+        return 0.0 if len(span) and token_measures(span[0]) else None
+    return records[0].get("end_surprisal")
+
+
+def span_is_recovered(span: Span) -> bool:
+    records = (record for record in sentence_records(span) if "measures" in record)
+    return any(
+        record["end_recovered"] or any(record["measures"]["recovered"]) for record in records
+    )
+
+
 def span_tree(span: Span) -> nltk.Tree:
     view, phrase = find_phrase(span)
     return _to_nltk(view.parse.tree, phrase)
@@ -93,7 +114,7 @@ def span_attention_head(span: Span) -> Token | None:
 def token_attention_head(token: Token) -> Token | None:
     sentence = sentence_at(token)
     if is_blank(token):
-        return whitespace_head(token) if has_attention(token.doc) else None
+        return whitespace_head(token) if has_field(token.doc, "attention") else None
     # Asking the record first spares a pass over a fallback sentence, which has no bound in length.
     if sentence is None or "attention" not in sentence.record:
         return None
@@ -101,6 +122,24 @@ def token_attention_head(token: Token) -> Token | None:
     if view is None or view.heads is None:
         return None
     return token.doc[view.leaves[view.heads.of_words[view.leaf_number(token)]]]
+
+
+def token_measures(token: Token) -> Measures | None:
+    found = stored_words(token, "measures")
+    return found and Measures.over([read_measures(found[0], word) for word in found[1]])
+
+
+def token_surprisal(token: Token) -> float | None:
+    measures = token_measures(token)
+    return None if measures is None else measures.surprisal
+
+
+def token_partial_trees(token: Token) -> list[PartialTree] | None:
+    found = stored_words(token, "partial_trees")
+    if found is None:
+        return None
+    record, words = found
+    return read_partial_trees(record, words[-1]) if words else []
 
 
 _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
@@ -112,10 +151,15 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
     (Span, "lm_score"): span_lm_score,
     (Span, "perplexity"): span_perplexity,
     (Span, "is_fallback"): span_is_fallback,
+    (Span, "end_surprisal"): span_end_surprisal,
+    (Span, "is_recovered"): span_is_recovered,
     (Span, "tree"): span_tree,
     (Span, "attention"): span_attention,
     (Span, "attention_head"): span_attention_head,
     (Token, "attention_head"): token_attention_head,
+    (Token, "surprisal"): token_surprisal,
+    (Token, "measures"): token_measures,
+    (Token, "partial_trees"): token_partial_trees,
 }
 
 

@@ -64,6 +64,11 @@ DEFAULT_MODEL = {
         "proposal_weight": 0.4,
         "seed": 0,
         "attention": False,
+        "beam_size": 100,
+        "word_beam_size": 10,
+        "fast_track": 1,
+        "look_ahead": True,
+        "partial_trees": 0,
         "max_length": 2000,
         "frozen": [],
         "training_precision": "float32",
@@ -91,15 +96,21 @@ def make_parser(
     frozen: list[str],
     training_precision: str,
     scorer: Callable | None,
+    beam_size: int,
+    word_beam_size: int,
+    fast_track: int,
+    look_ahead: bool,
+    partial_trees: int,
 ) -> Any:
     from ..search.decoder import Decoder
     from .component import RNNGParser
 
+    beam = beam_size, word_beam_size, fast_track, look_ahead, partial_trees
     return RNNGParser(
         nlp.vocab,
         model,
         name,
-        decoder=Decoder(inference, samples, flattening, proposal_weight, seed, attention),
+        decoder=Decoder(inference, samples, flattening, proposal_weight, seed, attention, *beam),
         max_length=max_length,
         frozen=frozen,
         training_precision=training_precision,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentException
 from .storage import Record
-from .views import SentenceView, is_blank, sentence_at, sentences_of, text_start
+from .views import SentenceView, has_field, is_blank, sentence_at, sentences_of, text_start
 
 
 def find_phrase(span: Span) -> tuple[SentenceView, int]:
@@ -45,6 +47,22 @@ def records_if_complete(doc: Doc) -> list[Record] | None:
     if any(text[start:end].strip() for start, end in zip(gap_starts, gap_ends)):
         return None
     return [sentence.record for sentence in sentences]
+
+
+def stored_words(token: Token, field: str) -> tuple[Record, range] | None:
+    """The token's record if that has the field, and which of its words begin in the token.
+
+    That is one word, unless the token is whitespace or the Doc has been retokenized.
+    """
+    sentence = sentence_at(token)
+    if is_blank(token):
+        return ({}, range(0)) if has_field(token.doc, field) else None
+    end = token.idx + len(token.text.rstrip())
+    if sentence is None or field not in sentence.record or end > sentence.end_char:
+        return None
+    starts, offset = sentence.record["word_starts"], sentence.start_char
+    first, after = (bisect_left(starts, edge - offset) for edge in (token.idx, end))
+    return sentence.record, range(first, after)
 
 
 def whitespace_head(token: Token) -> Token:

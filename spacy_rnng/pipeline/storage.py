@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
+from ..trees.measures import Measures, PartialTree, Reading
 from ..trees.parses import Parse
 from ..trees.tree import Phrase, Tree
 
@@ -46,6 +47,7 @@ class StoredSentence(NamedTuple):
             attention=record.get("attention"),
             lm_score=record.get("lm_score"),
             is_fallback=record.get("is_fallback", False),
+            reading=_read_reading(record) if "measures" in record else None,
         )
 
 
@@ -91,6 +93,14 @@ def read_sentences(user_data: Mapping[Any, Any], text: str) -> list[StoredSenten
             sentences.append(StoredSentence(offset, sentence_text, record))
             previous_end = end
     return sentences
+
+
+def read_measures(record: Record, word: int) -> Measures:
+    return Measures._make(record["measures"][name][word] for name in Measures._fields)
+
+
+def read_partial_trees(record: Record, word: int) -> list[PartialTree]:
+    return list(map(PartialTree._make, record["partial_trees"][word]))
 
 
 def doc_from_tree(vocab: Vocab, tree: Tree) -> Doc:
@@ -146,7 +156,22 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
         record["lm_score"] = float(parse.lm_score)
     if parse.is_fallback:
         record["is_fallback"] = True
+    if (reading := parse.reading) is not None:
+        record["measures"] = dict(zip(Measures._fields, map(list, zip(*reading.words))))
+        record["end_surprisal"] = reading.end_surprisal
+        record["end_recovered"] = reading.end_recovered
+        if reading.partial_trees is not None:
+            record["partial_trees"] = [list(map(list, trees)) for trees in reading.partial_trees]
     return record
+
+
+def _read_reading(record: Record) -> Reading:
+    words = range(len(record["tags"]))
+    trees = (
+        [read_partial_trees(record, word) for word in words] if "partial_trees" in record else None
+    )
+    measures = [read_measures(record, word) for word in words]
+    return Reading(measures, record["end_surprisal"], record["end_recovered"], trees)
 
 
 def _hash(text: str) -> int:

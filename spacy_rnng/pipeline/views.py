@@ -90,9 +90,7 @@ class _Index:
         self.sentences = [Sentence(stored) for stored in read_sentences(doc.user_data, text)]
         self.ends = [sentence.end_char for sentence in self.sentences]
         self.entries = len(doc.user_data)
-        self.has_attention = not self.sentences or any(
-            "attention" in sentence.record for sentence in self.sentences
-        )
+        self.fields = {field for sentence in self.sentences for field in sentence.record}
         if not self.sentences and text.strip():
             raise InputError(
                 'This Doc has no trees. Add "rnng_parser" to the pipeline: '
@@ -137,9 +135,9 @@ def sentence_at(token: Token) -> Sentence | None:
     return index.find(character)
 
 
-def has_attention(doc: Doc) -> bool:
-    """Whether any sentence has attention, as of the last lookup. True of a Doc without words."""
-    return _indexes[doc].has_attention
+def has_field(doc: Doc, field: str) -> bool:
+    """Whether any record has the field, as of the last lookup. True of a Doc without words."""
+    return not _indexes[doc].sentences or field in _indexes[doc].fields
 
 
 def text_start(token: Token) -> int:

@@ -16,16 +16,20 @@ from ..errors import InputError
 from ..nn.discriminative import Discriminative
 from ..nn.generative import Generative
 from ..trees.derivations import Derivations, Ints
+from ..trees.measures import Reading
 from ..trees.parses import Parse
 from ..trees.tree import Tree
 from . import lone
+from .beam import BeamSearch
+from .expansion import Sizes
 from .greedy import greedy
 from .importance import rescore
 from .lanes import LANES
 from .proposal import propose, sentence_keys
+from .readings import best_actions, readings
 from .roulette import score_promising
 
-INFERENCES = ("sampling", "greedy")
+INFERENCES = ("sampling", "greedy", "beam")
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
 FULLY_SAMPLED_LENGTH = 200
 #: A batch is full once it has this many words and this many sentences to share each step,
@@ -34,6 +38,9 @@ BATCH_SENTENCES = 128
 #: or before its words, or its words times samples, pass these, which bound its memory.
 MAX_BATCH_WORDS = 20_000
 BATCH_ROWS = 25_000
+#: The same for a beam search: its sentences times the beam, and its words times the word beam.
+BEAM_ROWS = 16_000
+WORD_BEAM_ROWS = 25_000
 
 
 class Sentence(NamedTuple):
@@ -52,13 +59,26 @@ class Decoder:
     proposal_weight: float
     seed: int
     attention: bool
+    beam_size: int = 100
+    word_beam_size: int = 10
+    fast_track: int = 1
+    look_ahead: bool = True
+    partial_trees: int = 0
 
     def __post_init__(self) -> None:
         if self.inference not in INFERENCES:
             choices = ", ".join(INFERENCES)
             raise InputError(f"Unknown inference {self.inference!r}. Choose from: {choices}.")
-        if self.samples < 1:
-            raise InputError(f"samples is {self.samples}, but must be at least 1.")
+        lowest = {
+            "samples": 1,
+            "beam_size": 1,
+            "word_beam_size": 1,
+            "fast_track": 0,
+            "partial_trees": 0,
+        }
+        for name, least in lowest.items():
+            if getattr(self, name) < least:
+                raise InputError(f"{name} is {getattr(self, name)}, but must be at least {least}.")
         if not 0 < self.flattening < np.inf:
             raise InputError(f"flattening is {self.flattening}, but must be above 0.")
         if not 0 <= self.proposal_weight <= 1:
@@ -68,8 +88,29 @@ class Decoder:
     def needs_generative(self) -> bool:
         return self.inference != "greedy" or self.attention
 
-    def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
-        """The sentences' numbers in batches of similar length and bounded size."""
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(self.beam_size, self.word_beam_size, self.fast_track, self.look_ahead)
+
+    def batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+        """The sentences' numbers in batches of bounded size."""
+        if self.inference == "beam":
+            return self._batches_by_prefix([tuple(sentence.normalised) for sentence in sentences])
+        return self._batches_by_length([len(sentence.words) for sentence in sentences])
+
+    def _batches_by_prefix(self, sentences: Sequence[tuple[str, ...]]) -> Iterator[list[int]]:
+        order = np.array(sorted(range(len(sentences)), key=sentences.__getitem__))
+        lengths = np.array([len(sentences[number]) for number in order])
+        shares = np.maximum(
+            self.beam_size / BEAM_ROWS, lengths * self.word_beam_size / WORD_BEAM_ROWS
+        )
+        count = math.ceil(shares.sum())
+        if count > 1 or (len(sentences) > 8 * LANES and torch.get_num_threads() >= LANES):
+            count = LANES * math.ceil(count / LANES)
+        places = (shares.cumsum() - shares / 2) * count // shares.sum()
+        return (batch.tolist() for batch in np.split(order, np.flatnonzero(np.diff(places)) + 1))
+
+    def _batches_by_length(self, lengths: Sequence[int]) -> Iterator[list[int]]:
         limit = BATCH_ROWS // (self.samples if self.inference == "sampling" else 1)
         limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
         if total > limit > 0:
@@ -99,16 +140,21 @@ class Decoder:
         system = discriminative.controller.system
         derivations = Derivations([len(sentence.words) for sentence in sentences])
         words = list(chain.from_iterable(sentence.normalised for sentence in sentences))
-        lm_scores = [None] * len(sentences)
+        lm_scores: Sequence[float | None] = [None] * len(sentences)
+        read: Sequence[Reading | None] = [None] * len(sentences)
         activations = None
         if self.inference == "greedy":
             if lone.suits(discriminative, derivations, vectors):
                 ends = lone.greedy_alone(discriminative, derivations, vectors)
             else:
                 ends = greedy(discriminative.begin(derivations, vectors))
-            if self.attention and generative is not None and generative.controller.has_attention:
-                tokens = generative.word_model.lexicon.encode(words)
-                activations = generative.begin(derivations, tokens)
+        elif self.inference == "beam":
+            assert generative is not None
+            search = BeamSearch(generative, [each.normalised for each in sentences], self.sizes)
+            shown = [sentence.words for sentence in sentences]
+            read = found = readings(search, shown, partial_trees=self.partial_trees)
+            lm_scores = [reading.lm_score for reading in found]
+            ends = system.follow(derivations, best_actions(search))
         else:
             assert generative is not None
             proposal = propose(
@@ -124,17 +170,21 @@ class Decoder:
 
         reduces = system.reduces(derivations, ends)
         weights = None
-        if activations is not None and activations.stacks and activations.controller.has_attention:
+        if self.needs_generative and generative and generative.controller.has_attention:
+            if activations is None:
+                tokens = generative.word_model.lexicon.encode(words)
+                activations = generative.begin(derivations, tokens)
+            assert activations.stacks is not None
             weights = activations.stacks.attention(reduces.values)
         tags = discriminative.predict_tags(vectors)
         parses = []
         word = phrase = 0
-        for sentence, phrases, lm_score in zip(
-            sentences, system.phrases(derivations, reduces), lm_scores
+        for sentence, phrases, lm_score, reading in zip(
+            sentences, system.phrases(derivations, reduces), lm_scores, read
         ):
             tree = Tree(sentence.words, tuple(tags[word : word + len(sentence.words)]), phrases)
             attention = None if weights is None else weights[phrase : phrase + len(phrases)]
-            parses.append(Parse(tree, attention, lm_score))
+            parses.append(Parse(tree, attention, lm_score, reading=reading))
             word, phrase = word + len(sentence.words), phrase + len(phrases)
         return parses
 

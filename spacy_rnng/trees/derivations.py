@@ -7,7 +7,7 @@ stack is never copied, and derivations that share a prefix share its nodes.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -118,9 +118,35 @@ class Derivations:
             )
         )
 
+    def since(self, first: int, ends: Ints) -> Ints:
+        """The nodes from `first` on that are one of `ends` or lead to one, in order."""
+        ends = ends[ends >= first]
+        return np.unique(_follow(self.nodes.previous, ends, 0 * ends + first - 1).values)
+
+    def keep(self, first: int, kept: Ints) -> Callable[[Ints], Ints]:
+        """Drop all nodes from `first` on but `kept`. Returns the map to the new numbers.
+
+        The steps lose their meaning, except that later ones are added as before.
+        """
+
+        def renumber(nodes: Ints) -> Ints:
+            return np.where(nodes < first, nodes, first + kept.searchsorted(nodes))
+
+        own = self[kept]
+        self._size = first
+        self.steps[1:] = []
+        self.append(
+            own._replace(
+                previous=renumber(own.previous),
+                below=renumber(own.below),
+                opener=renumber(own.opener),
+            )
+        )
+        return renumber
+
     def paths(self, ends: Ints) -> Ragged:
         """The nodes that lead to each of `ends`, in order and without the start node."""
-        return _follow(self.nodes.previous, ends, self.nodes.sentence[ends])
+        return _follow(self.nodes.previous, ends, np.full_like(ends, len(self.word_ends) - 1))
 
     def sum_along_paths(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each node, the sum of `values` over it and the nodes that lead to it."""
@@ -135,12 +161,12 @@ class Derivations:
 
 
 def _follow(pointers: Ints, firsts: Ints, stops: Ints) -> Ragged:
-    """Follow `pointers` from each first node to just short of its stop; list them backwards."""
+    """Follow `pointers` from each first node while above its stop; list them backwards."""
     owners = np.arange(len(firsts))
     nodes, seen_nodes, seen_owners = firsts, [firsts], [owners]
     while len(nodes):
         nodes = pointers[nodes]
-        going = nodes != stops
+        going = nodes > stops
         nodes, stops, owners = nodes[going], stops[going], owners[going]
         seen_nodes.append(nodes)
         seen_owners.append(owners)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .measures import Reading
 from .tree import Phrase, Tree
 
 
@@ -16,6 +17,8 @@ class Parse(NamedTuple):
     lm_score: float | None = None
     #: Whether the tree is a flat stand-in for a sentence that was too long to parse.
     is_fallback: bool = False
+    #: What each word cost a beam search.
+    reading: Reading | None = None
 
 
 def fallback(words: tuple[str, ...]) -> Parse:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -98,7 +99,7 @@ class TransitionSystem(ABC):
     def follow(self, derivations: Derivations, sequences: Sequence[Sequence[int]]) -> Ints:
         """Take a sequence of actions from each sentence's start, and return the last nodes."""
         lengths = np.array([len(actions) for actions in sequences])
-        actions = np.concatenate(sequences)
+        actions = np.fromiter(chain.from_iterable(sequences), dtype=np.int64)
         offsets = np.cumsum(lengths) - lengths
         ends = np.arange(len(sequences))
         for step in range(lengths.max()):
@@ -120,7 +121,13 @@ class TransitionSystem(ABC):
         """
         top = derivations[_unboxed(at)]
         left = derivations.word_ends[top.sentence] - top.word if known_length else None
-        kinds = self._legal(top, left)
+        return self._by_action(self._legal(top, left))
+
+    def feasible(self, derivations: Derivations, at: Ints, words_left: Ints) -> Bools:
+        """The legal actions that can still end in a tree after exactly so many more words."""
+        return self._by_action(self._legal(derivations[at], words_left))
+
+    def _by_action(self, kinds: list[Bools]) -> Bools:
         return np.array(kinds).reshape(len(kinds), -1).T.take(self._kinds, 1)
 
     def closed(self, derivations: Derivations, reduces: Ints) -> Closed:
@@ -188,13 +195,13 @@ def choose(condition: Bools, if_true: Ints, if_false: Ints) -> Ints:
 def extent(tree: Tree) -> tuple[int, int]:
     """The smallest `max_open` and `max_unary` under which `tree` can be built."""
     ends: list[int] = []
-    depth = unary = chain = 0
+    depth = unary = run = 0
     span = None
     for _, start, end in tree.phrases:
         while ends and ends[-1] <= start:
             ends.pop()
         ends.append(end)
-        chain = chain + 1 if span == (start, end) else 1
+        run = run + 1 if span == (start, end) else 1
         span = (start, end)
-        depth, unary = max(depth, len(ends)), max(unary, chain)
+        depth, unary = max(depth, len(ends)), max(unary, run)
     return depth, unary
