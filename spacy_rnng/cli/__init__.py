@@ -9,14 +9,22 @@ import typer
 from .assemble import assemble
 from .convert import convert
 from .evaluate import evaluate
+from .generate import generate, next_words
 from .label import label
 from .parse import parse
+from .suites import pairs, syntaxgym
+from .surprisal import surprisal
 from .train import train
 
 app = typer.Typer(
     help="Parse with, train and study Recurrent Neural Network Grammars.", no_args_is_help=True
 )
 app.command("parse")(parse)
+app.command("surprisal")(surprisal)
+app.command("syntaxgym")(syntaxgym)
+app.command("pairs")(pairs)
+app.command("generate")(generate)
+app.command("next-words")(next_words)
 app.command("convert")(convert)
 app.command("evaluate")(evaluate)
 app.command("train", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(

@@ -70,3 +70,7 @@ def progress(items: Iterable[Item], *, unit: str, total: int | None = None) -> I
     """Count items on standard error, if that is a terminal and the work takes over a second."""
     with tqdm(items, unit=f" {unit}", total=total, disable=None, leave=False, delay=1) as bar:
         yield from bar
+
+
+def watch_docs(docs: Iterable[Item], total: int) -> Iterator[Item]:
+    return progress(docs, unit="texts", total=total)

@@ -1,0 +1,1 @@
+"""What users do with a trained model: surprisal tables, test suites and generation."""

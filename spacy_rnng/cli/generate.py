@@ -1,0 +1,70 @@
+"""`spacy rnng generate` and `spacy rnng next-words`: the model's own continuations."""
+
+import math
+from enum import StrEnum
+from pathlib import Path
+
+import typer
+
+from ._options import BEAM_SIZE, GPU_ID, MODEL, OUTPUT, WORD_BEAM_SIZE, load_pipeline
+from ._support import open_output, reporting_errors
+
+PREFIX = typer.Argument("", help="The words that begin the sentence. Default: none.")
+
+
+class Format(StrEnum):
+    brackets = "brackets"
+    text = "text"
+    jsonl = "jsonl"
+
+
+@reporting_errors()
+def generate(
+    prefix: str = PREFIX,
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    output_format: Format = typer.Option(Format.brackets, "--format", help="What to write."),
+    count: int = typer.Option(10, "--count", "-n", help="How many sentences."),
+    seed: int = typer.Option(0, help="The same seed gives the same sentences."),
+    temperature: float = typer.Option(1.0, help="Below 1 favours likely words and phrases."),
+    max_words: int = typer.Option(100, help="A sentence is closed after so many tokens."),
+    beam_size: int | None = BEAM_SIZE,
+    word_beam_size: int | None = WORD_BEAM_SIZE,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Sample sentences with their trees."""
+    from ..analysis import generation
+    from ..pipeline import export
+
+    nlp = load_pipeline(model, gpu_id, beam_size=beam_size, word_beam_size=word_beam_size)
+    with open_output(output) as file:
+        docs = generation.generate(
+            prefix, nlp, count=count, seed=seed, temperature=temperature, max_words=max_words
+        )
+        is_text = output_format is Format.text
+        for line in docs if is_text else getattr(export, f"to_{output_format}")(docs):
+            print(line, file=file)
+
+
+@reporting_errors()
+def next_words(
+    prefix: str = PREFIX,
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    count: int = typer.Option(10, "--count", "-n", help="How many words."),
+    beam_size: int | None = BEAM_SIZE,
+    word_beam_size: int | None = WORD_BEAM_SIZE,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """List the likeliest next words."""
+    from ..analysis import generation
+
+    nlp = load_pipeline(model, gpu_id, beam_size=beam_size, word_beam_size=word_beam_size)
+    with open_output(output) as file:
+        ranked = generation.next_words(prefix, nlp, count=count)
+        print("word\tprobability\tsurprisal", file=file)
+        for word, probability in ranked:
+            print(
+                f"{word or '(end of sentence)'}\t{probability:.4g}\t{-math.log2(probability):.2f}",
+                file=file,
+            )

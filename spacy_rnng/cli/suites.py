@@ -1,0 +1,111 @@
+"""`spacy rnng syntaxgym` and `spacy rnng pairs`: accuracy on test suites."""
+
+from __future__ import annotations
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import typer
+
+from ._options import (
+    BEAM_SIZE,
+    ENCODING,
+    FAST_TRACK,
+    GPU_ID,
+    LOOK_AHEAD,
+    MODEL,
+    OUTPUT,
+    SAMPLES,
+    WORD_BEAM_SIZE,
+    load_pipeline,
+)
+from ._support import open_output, reporting_errors, watch_docs
+
+if TYPE_CHECKING:
+    from ..analysis.accuracy import Report
+
+AS_JSON = typer.Option(False, "--json", help="Write JSON.")
+
+
+class Inference(StrEnum):
+    sampling = "sampling"
+    beam = "beam"
+
+
+@reporting_errors()
+def syntaxgym(
+    suites: list[Path] = typer.Argument(
+        ..., help="Suites in SyntaxGym's JSON, or folders of them."
+    ),
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    as_json: bool = AS_JSON,
+    skip: list[str] = typer.Option([], help="A suite to leave out. Repeatable."),
+    beam_size: int | None = BEAM_SIZE,
+    word_beam_size: int | None = WORD_BEAM_SIZE,
+    fast_track: int | None = FAST_TRACK,
+    look_ahead: bool | None = LOOK_AHEAD,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Test predictions about the surprisal of regions."""
+    from ..analysis.accuracy import suite_files
+    from ..analysis.syntaxgym import SUFFIXES, read_suites, run_suites
+
+    found = read_suites(suites, skip=skip, encoding=encoding)
+    nlp = load_pipeline(
+        model,
+        gpu_id,
+        inference="beam",
+        beam_size=beam_size,
+        word_beam_size=word_beam_size,
+        fast_track=fast_track,
+        look_ahead=look_ahead,
+    )
+    with open_output(output, suite_files(suites, SUFFIXES)) as file:
+        _write(run_suites(nlp, found, watch_docs), file, as_json)
+
+
+@reporting_errors()
+def pairs(
+    files: list[Path] = typer.Argument(..., help="JSON lines or tables, or folders of them."),
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    as_json: bool = AS_JSON,
+    limit: int | None = typer.Option(None, min=1, help="Take only so many pairs of each suite."),
+    inference: Inference = typer.Option(Inference.sampling, help="How to sum over the trees."),
+    samples: int | None = SAMPLES,
+    beam_size: int | None = BEAM_SIZE,
+    word_beam_size: int | None = WORD_BEAM_SIZE,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Test whether the good sentence of each minimal pair is likelier than the bad one."""
+    from ..analysis.accuracy import suite_files
+    from ..analysis.pairs import SUFFIXES, read_pairs, score_pairs
+
+    found = read_pairs(files, limit=limit, encoding=encoding)
+    nlp = load_pipeline(
+        model,
+        gpu_id,
+        inference=inference.value,
+        samples=samples,
+        beam_size=beam_size,
+        word_beam_size=word_beam_size,
+    )
+    with open_output(output, suite_files(files, SUFFIXES)) as file:
+        _write(score_pairs(nlp, found, watch_docs), file, as_json)
+
+
+def _write(report: Report, file: TextIO, as_json: bool) -> None:
+    if as_json:
+        suites = {name: suite._asdict() for name, suite in report.suites.items()}
+        print(json.dumps({"suites": suites, "mean": report.mean._asdict()}, indent=2), file=file)
+        return
+    rows = [*report.suites.items(), (f"Mean of {len(report.suites)}", report.mean)]
+    width = max(len(name) for name, _ in rows)
+    print(f"{'Suite':{width}}   Items  Accuracy  95% interval", file=file)
+    for name, (items, accuracy, low, high) in rows:
+        print(f"{name:{width}}  {items:6}  {accuracy:8.1f}  {low:5.1f} – {high:.1f}", file=file)

@@ -1,0 +1,105 @@
+"""`spacy rnng surprisal`: a stimulus table with the measures added."""
+
+from enum import StrEnum
+from pathlib import Path
+
+import typer
+
+from ..errors import InputError
+from ..pipeline.corpus import replacing
+from ._options import (
+    BEAM_SIZE,
+    ENCODING,
+    FAST_TRACK,
+    GPU_ID,
+    LOOK_AHEAD,
+    MODEL,
+    WORD_BEAM_SIZE,
+    load_pipeline,
+)
+from ._support import (
+    open_output,
+    refuse_overwriting,
+    reporting_errors,
+    watch_docs,
+)
+
+
+class Unit(StrEnum):
+    sentence = "sentence"
+    region = "region"
+    word = "word"
+
+
+@reporting_errors()
+def surprisal(
+    table: str = typer.Argument(
+        ..., help="A CSV, TSV, Excel or plain text file, or - for standard input."
+    ),
+    output: Path | None = typer.Option(
+        None, "--output", "-o", help="A .csv, .tsv or .xlsx file. Default: CSV to standard output."
+    ),
+    model: str | None = MODEL,
+    column: list[str] = typer.Option(
+        [], help="The text's column. Repeat it for regions side by side."
+    ),
+    rows: Unit | None = typer.Option(None, help="What a row holds. Default: by the column's name."),
+    by: list[str] = typer.Option([], help="A column that tells passages apart. Repeatable."),
+    per: Unit | None = typer.Option(None, help="What a row of the output holds."),
+    split: bool = typer.Option(True, help="Whether a passage may hold several sentences."),
+    plot: Path | None = typer.Option(
+        None, help="Draw mean surprisal to a .png, .svg or .pdf file."
+    ),
+    condition: list[str] = typer.Option(
+        [], help="A column that gives the plot's lines. Repeatable."
+    ),
+    sheet: str | None = typer.Option(None, help="The Excel sheet, if several hold a table."),
+    beam_size: int | None = BEAM_SIZE,
+    word_beam_size: int | None = WORD_BEAM_SIZE,
+    fast_track: int | None = FAST_TRACK,
+    look_ahead: bool | None = LOOK_AHEAD,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Add surprisal and parsing effort to a table of sentences, regions or words."""
+    from ..analysis import spreadsheets, tables
+    from ..analysis.surprisal import surprisal as measure
+
+    suffix = output.suffix.lower() if output else ""
+    if suffix in (*tables.OTHER_SUFFIXES, ".xlsm"):
+        raise InputError(f"Cannot write {suffix} files. Choose .csv, .tsv or .xlsx.")
+    for path in filter(None, [output, plot]):
+        refuse_overwriting(path, [table])
+    if plot and output and plot.resolve() == output.resolve():
+        raise InputError("--plot and --output name the same file.")
+    frame = measure(
+        table,
+        load_pipeline(model, gpu_id),
+        column=column,
+        rows=rows and rows.value,
+        by=by,
+        per=per and per.value,
+        split=split,
+        plot=plot,
+        condition=condition,
+        sheet=sheet,
+        encoding=encoding,
+        watch=watch_docs,
+        beam_size=beam_size,
+        word_beam_size=word_beam_size,
+        fast_track=fast_track,
+        look_ahead=look_ahead,
+    )
+    typer.echo(frame.attrs["layout"], err=True)
+    if output and suffix == ".xlsx":
+        with replacing(output) as binary:
+            spreadsheets.write_excel(frame, binary)
+        return
+    with open_output(output) as file:
+        spreadsheets.write_delimited(frame, file, "\t" if suffix in (".tsv", ".tab") else ",")
+    if formula := spreadsheets.first_formula(frame):
+        typer.echo(
+            f"A spreadsheet program would run the cell {formula!r} as a formula. "
+            "Write --output NAME.xlsx to have it marked as text.",
+            err=True,
+        )

@@ -1,0 +1,130 @@
+"""Surprisal from the bundled model: on Docs, in tables, and in the tutorial."""
+
+import csv
+import io
+import math
+import re
+import shlex
+import shutil
+
+import openpyxl
+import pandas as pd
+import pytest
+import spacy
+import tiny
+from commands import rnng
+from spacy.tokens import Doc, DocBin
+
+import spacy_rnng
+
+
+@pytest.fixture(scope="module")
+def nlp(bundled):
+    return bundled["beam"]
+
+
+def bits(doc):
+    return -doc._.lm_score / math.log(2)
+
+
+def test_the_tokens_and_the_ending_add_up_to_the_score(nlp, bundled):
+    doc = nlp("Birds  sing.\n\nCats nap.")
+    for sentence in doc.sents:
+        total = sum(token._.surprisal for token in sentence) + sentence._.end_surprisal
+        assert total == pytest.approx(bits(sentence))
+        assert not sentence._.is_recovered
+    assert doc[0]._.surprisal > 0 and doc[1]._.surprisal == 0
+    best, second = doc[2]._.partial_trees
+    assert best.brackets == "(S (NP Birds) (VP sing" and best.probability > second.probability
+    sampled = bundled["sampling"](doc.text)
+    assert doc._.trees == sampled._.trees
+    assert doc._.attention_heads == sampled._.attention_heads
+    assert doc._.lm_score == pytest.approx(sampled._.lm_score, abs=0.5)
+    assert {token._.surprisal for token in sampled} == {None}
+    assert next(sampled.sents)._.end_surprisal is None
+
+
+def test_measures_survive_saving_and_retokenizing(nlp):
+    doc = nlp("San Luis Obispo grew.")
+    before = [(token._.measures, token._.partial_trees) for token in doc]
+    [stored] = (
+        DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
+    )
+    for copy in (stored, Doc(nlp.vocab).from_json(doc.to_json(["rnng_records"]))):
+        assert [(token._.measures, token._.partial_trees) for token in copy] == before
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+    assert doc[0]._.surprisal == pytest.approx(sum(word.surprisal for word, _ in before[:3]))
+    assert (doc[0]._.partial_trees, doc[1]._.measures) == (before[2][1], before[3][0])
+
+
+def test_regions_keep_their_rows_and_an_empty_one_costs_nothing(nlp):
+    regions = ["The Nurse", "", "didn't", "go."]
+    table = spacy_rnng.surprisal([regions], nlp)
+    assert list(table["region"]) == regions and list(table["tokens"]) == [2, 0, 2, 2]
+    assert table["surprisal"][1] == 0 and list(table["end_surprisal"] > 0) == [0, 0, 0, 1]
+    total = bits(nlp("The Nurse didn't go."))
+    for per, rows in [("region", 4), ("word", 5), ("sentence", 1)]:
+        table = spacy_rnng.surprisal([regions], nlp, per=per)
+        assert len(table) == rows
+        assert table["surprisal"].sum() + table["end_surprisal"].sum() == pytest.approx(total)
+
+
+def test_a_word_is_the_sum_of_its_tokens_and_a_prefix_ignores_what_follows(bundled, nlp):
+    sentences = ["She re-hospitalised him.", "The blorf9 wugged.", "She re-hospitalised Ann today."]
+    table = spacy_rnng.surprisal(
+        pd.DataFrame({"Sentence": sentences, "surprisal": 1}), bundled["greedy"]
+    )
+    assert bundled["greedy"].get_pipe("rnng_parser").decoder.inference == "greedy"
+    assert list(table["word"]) == " ".join(sentences).split() and set(table["surprisal"]) == {1}
+    ours = table["rnng_surprisal"]
+    assert ours[1] == pytest.approx(sum(t._.surprisal for t in nlp(sentences[0])[1:-2]), abs=1e-3)
+    assert list(table["unknown"][3:6]) == [False, True, True] and all(map(math.isfinite, ours))
+    assert list(ours[:2]) == list(ours[6:8])
+
+
+def test_words_add_up_by_region_and_sentences_may_be_left_whole(nlp):
+    words = pd.DataFrame(
+        {"region": ["a", "a", "b"], "word": ["Go", "on.", "Stop."], "rt": [1, 2, 3]}
+    )
+    by_word, by_region = (spacy_rnng.surprisal(words, nlp, per=per) for per in ("word", "region"))
+    assert list(by_region["word"]) == ["Go on.", "Stop."] and "rt" not in by_region
+    assert by_region["surprisal"][0] == pytest.approx(by_word["surprisal"][:2].sum())
+    assert list(by_word["end_surprisal"] > 0) == [0, 1, 1]
+    assert list(spacy_rnng.surprisal(words, nlp, split=False)["end_surprisal"] > 0) == [0, 0, 1]
+
+
+def test_a_sentence_past_the_limit_gets_empty_cells():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("rnng_parser", config={"max_length": 2})
+    with pytest.warns(UserWarning, match="max_length"):
+        table = spacy_rnng.surprisal(["Go.", "Go away."], nlp)
+    assert list(table["surprisal"].isna()) == [False, True, True]
+
+
+def test_the_users_text_stays_text(tmp_path):
+    table = tmp_path / "words.csv"
+    table.write_text("item,condition,word\n007,$\\x$ <b>,=1+1\n007,$\\x$ <b>,NA\n")
+    result = rnng("surprisal", table, "--plot", tmp_path / "plot.svg")
+    rows = [row[::2][:2] for row in csv.reader(io.StringIO(result.stdout))]
+    assert rows[1:] == [["007", "=1+1"], ["007", "NA"]] and ".xlsx" in result.stderr
+    assert "$\\x$ &lt;b&gt;" in (tmp_path / "plot.svg").read_text("utf-8")
+    rnng("surprisal", table, "--output", tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet["C"][1:]] == [("=1+1", "s"), ("NA", "s")]
+    assert sheet["D2"].value > 0
+    assert "also an input" in rnng("surprisal", table, "--output", table, status=1).stderr
+
+
+def test_the_tutorial_finds_the_garden_path(tmp_path, monkeypatch):
+    shutil.copytree(tiny.ROOT / "docs" / "tutorial", tmp_path / "docs" / "tutorial")
+    monkeypatch.chdir(tmp_path)
+    page = (tiny.ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    names = {}
+    for language, code in re.findall(r"```(bash|python)\n(.*?)```", page, re.DOTALL):
+        if language == "bash":
+            rnng(*shlex.split(code)[2:])
+        else:
+            exec(code, names)
+    assert (tmp_path / "garden-paths.png").read_bytes().startswith(b"\x89PNG")
+    assert names["means"]["no comma"] > names["means"]["comma"] + 2
