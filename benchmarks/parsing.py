@@ -49,6 +49,18 @@ def pipe(load: partial[Language], corpus: Path, length: int | None = None) -> Ro
         yield partial(_count, nlp.pipe([doc_from_words(nlp.vocab, words) for words in sentences]))
 
 
+def beam_sentences(corpus: Path) -> list[Sequence[str]]:
+    return _sentences(corpus)[::16]
+
+
+def beam(corpus: Path) -> Rounds:
+    nlp = ours("beam")
+    nlp("This loads the weights.")
+    while True:
+        docs = [doc_from_words(nlp.vocab, words) for words in beam_sentences(corpus)]
+        yield partial(_count, nlp.pipe(docs))
+
+
 def single(load: partial[Language]) -> Rounds:
     nlp = load()
     while True:

@@ -19,7 +19,7 @@ from spacy_rnng import InputError
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.nn.products import has_bfloat16
 
-from . import parsing, training
+from . import parsing, peer, training
 from .arithmetic import best_rate
 from .turns import Result, Workload, take_turns
 
@@ -27,6 +27,7 @@ from .turns import Result, Workload, take_turns
 class Group(StrEnum):
     training = "training"
     parsing = "parsing"
+    beam = "beam"
     single = "single"
     sharing = "sharing"
     length = "length"
@@ -60,11 +61,11 @@ def main(
     print("|---|--:|---|--:|--:|--:|--:|", flush=True)
     for group in only or Group:
         plan = list(_plan(group, corpus, rnng_pytorch, spacy_model))
-        is_long = group in (Group.streaming, Group.large)
+        is_long = group in (Group.beam, Group.streaming, Group.large)
         workloads = {name: workload for name, workload, _ in plan}
         results = take_turns(workloads, rounds=1 if is_long else rounds, warm_up=not is_long)
-        for name, _, peer in plan:
-            print(_row(name, results[name], peer, results.get(peer or "")), flush=True)
+        for name, _, other in plan:
+            print(_row(name, results[name], other, results.get(other or "")), flush=True)
     if Group.loading in (only or Group):
         command = [sys.executable, "-m", "benchmarks.loading"]
         runs = [json.loads(subprocess.check_output(command)) for _ in range(rounds)]
@@ -76,17 +77,21 @@ def _plan(group: Group, corpus: Path, checkout: Path | None, model: str | None) 
     ours = {inference: partial(parsing.ours, inference) for inference in ("greedy", "sampling")}
     if group is Group.training:
         if checkout:
-            yield "rnng-pytorch", partial(training.rnng_pytorch, corpus, checkout), None
+            yield "rnng-pytorch", partial(peer.train, corpus, checkout), None
         train = partial(training.ours, corpus)
         yield "Training, BiLSTM", partial(train, "bilstm"), "rnng-pytorch"
         yield "Training, attention", partial(train, "attention"), "Training, BiLSTM"
         yield "Training, BiLSTM, float32", partial(train, "bilstm", "float32"), "rnng-pytorch"
     elif group is Group.parsing:
         if model:
-            peer = partial(parsing.dependency_parser, model)
-            yield "spaCy parser", partial(parsing.pipe, peer, corpus), None
+            parser = partial(parsing.dependency_parser, model)
+            yield "spaCy parser", partial(parsing.pipe, parser, corpus), None
         for inference, load in ours.items():
             yield f"pipe, {inference}", partial(parsing.pipe, load, corpus), "spaCy parser"
+    elif group is Group.beam:
+        if checkout:
+            yield "rnng-pytorch, beam", partial(peer.beam, corpus, checkout), None
+        yield "Beam", partial(parsing.beam, corpus), "rnng-pytorch, beam"
     elif group is Group.single:
         if model:
             yield "spaCy pipeline", partial(parsing.single, partial(spacy.load, model)), None

@@ -33,7 +33,7 @@ def test_gradients_match_the_cpu(composition):
     torch.testing.assert_close(*found, rtol=1e-2, atol=1e-3, check_device=False)
 
 
-@pytest.mark.parametrize("inference", ["greedy", "sampling"])
+@pytest.mark.parametrize("inference", ["greedy", "sampling", "beam"])
 def test_searches_match_the_cpu(inference):
     decoder = Decoder(inference, 5, flattening=0.8, proposal_weight=0.5, seed=0, attention=True)
     sentences = [Sentence(tree.words, tree.words) for tree in TREES]

@@ -30,6 +30,7 @@ def read(tmp_path):
     "content",
     [
         CLEAN,
+        "```\n" + CLEAN.replace("1,a,2", "１.0,A,2") + "```\n",
         "\ufeffMy stimuli;;;\r\n;;;\r\nItem;Condition;Region;TEXT\r\n1;a;1;The cat\r\n;;;\r\n"
         "1;a;2;sat, NA.\r\n\r\n1;b;1;=1+1\r\n1;b;2;007",
         "sep=|\nItem No.|text\n1|The cat\n1|sat, NA.\n2|=1+1\n2|007\n",
@@ -98,6 +99,8 @@ def test_options_name_what_the_header_does_not(read):
         ("text\nThe cat\nsat down\n", "a.csv", "--rows"),
         ("word,word\na,b\n", "a.csv", "two columns"),
         ("item,sentence\n", "a.csv", "empty"),
+        ("item,region,text\n1,1,\n", "a.csv", "'text' is empty"),
+        ("item,region\n1,1\n", "a.csv", "--column"),
         ("sentence\nCafé\n".encode("cp1252"), "a.csv", "--encoding"),
         ("sentence\nHi\n", "a.xlsx", "no readable Excel"),
         ("", "a.xls", "Save it as"),

@@ -115,3 +115,18 @@ def test_models_with_different_labels_are_not_joined(trained, tmp_path):
     train("generative", tmp_path / "few.spacy", tmp_path / "run")
     models = [trained / "pipeline", tmp_path / "run" / "model"]
     assert "same phrase labels" in rnng("assemble", *models, "-o", tmp_path / "x", status=1).output
+
+
+def test_in_order_is_a_config_value_that_every_search_follows(trained, corpus, tmp_path):
+    models = [tmp_path / part / "model" for part in ("discriminative", "generative")]
+    for model in models:
+        train(model.parent.name, corpus, model.parent, "--system.transitions", "in-order")
+    rnng("assemble", *models, "--output", tmp_path / "pipeline")
+    for inference in ("greedy", "sampling", "beam"):
+        settings = {"inference": inference, "beam_size": 10, "samples": 4}
+        nlp = spacy.load(tmp_path / "pipeline", config={"components": {"rnng_parser": settings}})
+        assert nlp("Birds sing.")._.trees[0].leaves() == ["Birds", "sing", "."]
+    networks = nlp.get_pipe("rnng_parser").networks()
+    assert {network.controller.system.name for network in networks} == {"in-order"}
+    mixed = rnng("assemble", trained / "pipeline", models[1], "-o", tmp_path / "mixed", status=1)
+    assert "same transitions" in mixed.stderr

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -59,6 +60,14 @@ def texts(frame: pd.DataFrame, name: str) -> list[str]:
     return list(map(cell_text, frame[name]))
 
 
+def labels(frame: pd.DataFrame, name: str) -> list[str]:
+    """The column's values for comparing. A label holds until the next, as in merged cells."""
+    found = [""]
+    for text in texts(frame, name):
+        found.append(unicodedata.normalize("NFKC", text).casefold().removesuffix(".0") or found[-1])
+    return found[1:]
+
+
 def numbers(frame: pd.DataFrame, name: str) -> list[float] | None:
     """The column's values, if every one is a number or numbered like `R2`."""
     found = [re.fullmatch(r"[A-Za-z]?(-?\d+(\.\d+)?)", text) for text in texts(frame, name)]
@@ -69,9 +78,8 @@ def find_text(frame: pd.DataFrame) -> list[str]:
     """The column that holds the stimuli, or one for each region."""
     if len(wide := [name for name in matching(frame, WIDE) if numbers(frame, name) is None]) > 1:
         return wide
-    named = [name for name in frame if text_kind(name) and any(texts(frame, name))]
-    if len(named) > 1:
-        named = [name for name in named if numbers(frame, name) is None] or named
+    named = [name for name in frame if text_kind(name) and numbers(frame, name) is None]
+    named = [name for name in named if any(texts(frame, name))] or named
     if len(named) > 1:
         named = [name for name in named if not _is_label(frame, name, named)] or named
     if len(named) == 2:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +38,8 @@ def parse_texts(
     """With `split` a text may hold several sentences. No upstream component decides where."""
 
     def make_doc(text: str) -> Doc:
-        doc = nlp.tokenizer(text)
+        # The tokenizer splits some words differently if their accents stand apart.
+        doc = nlp.tokenizer(unicodedata.normalize("NFC", text))
         if not split:
             for token in doc:
                 token.is_sent_start = token.i == 0
@@ -59,13 +61,13 @@ def read_passages(
     joined = [" ".join(" ".join(regions).split()) for regions in passages]
     # In this order, texts that begin alike share their search.
     texts = sorted(set(joined))
-    words = dict(zip(texts, map(_words, parse_texts(nlp, texts, split=split, watch=watch))))
+    words = dict(zip(texts, map(_words, texts, parse_texts(nlp, texts, split=split, watch=watch))))
     return [list(_by_region(words[text], regions)) for text, regions in zip(joined, passages)]
 
 
-def _words(doc: Doc) -> list[Word]:
-    words = [Word(text) for text in doc.text.split()]
-    ends = list(accumulate(len(word.text) + 1 for word in words))
+def _words(text: str, doc: Doc) -> list[Word]:
+    words = list(map(Word, text.split()))
+    ends = list(accumulate(len(word) + 1 for word in doc.text.split()))
     for sentence in read_sentences(doc.user_data, doc.text):
         reading = sentence.parse().reading
         if reading is None:

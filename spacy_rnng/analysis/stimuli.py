@@ -56,6 +56,8 @@ def read_stimuli(
         raise InputError("Two columns have the same name. Rename one.")
     frame = frame.reset_index(drop=True)
     text, *others = names = columns.find(frame, column) or columns.find_text(frame)
+    if not others and not any(columns.texts(frame, text)):
+        raise InputError(f"There are no stimuli: the column {text!r} is empty.")
     if others:
         return _from_wide(frame, names)
     groups = columns.find(frame, by) or columns.matching(frame, columns.GROUP)
@@ -156,12 +158,7 @@ def _guess_unit(frame: pd.DataFrame, text: str, groups: list[str], *, is_in_part
 
 
 def _join_rows(frame: pd.DataFrame, groups: list[str], positions: list[str]) -> list[list[int]]:
-    # A label may stand only in its first row, as merged cells leave it.
-    labels = [
-        pd.Series(columns.texts(frame, name)).replace("", None).ffill().fillna("")
-        for name in groups
-    ]
-    keys = list(zip(*labels)) or [()] * len(frame)
+    keys = list(zip(*(columns.labels(frame, name) for name in groups))) or [()] * len(frame)
     numbered = filter(None, (columns.numbers(frame, name) for name in positions))
     # With the coarsest first, the places of a passage rise even if words are counted by region.
     by_changes = sorted(numbered, key=lambda values: sum(a != b for a, b in pairwise(values)))

@@ -83,7 +83,7 @@ def _merged_rows(stimuli: Stimuli, per: str) -> list[list[int]]:
     names = columns.matching(stimuli.frame, columns.REGION)
     if not names:
         raise InputError("To add words up by region, the table needs a column named region.")
-    labels = columns.texts(stimuli.frame, names[0])
+    labels = columns.labels(stimuli.frame, names[0])
     return [
         list(rows)
         for passage in stimuli.passages

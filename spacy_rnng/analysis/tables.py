@@ -57,7 +57,8 @@ def read_delimited(lines: Sequence[str], source: str, is_name: IsName) -> pd.Dat
         return None
     delimiter = max(reversed(headers), key=lambda own: len(headers[own].cells))
     first, names = headers[delimiter]
-    body = lines[first + 1 :]
+    # A table that was copied from Markdown ends with a fence.
+    body = ["" if line.strip() == "```" else line for line in lines[first + 1 :]]
     # Some programs write quotation marks as they stand, where others quote cells.
     raw = [
         Row(n, line.rstrip("\n").split(delimiter))
@@ -147,7 +148,8 @@ def _frame(header: Sequence[Any], rows: Sequence[Row], source: str) -> pd.DataFr
             )
         # In a table of one column, an empty cell may be an empty region.
         if len(names) == 1 or (any(texts) and texts != names):
-            kept.append([*cells, *[""] * len(names)][: len(names)])
+            trimmed = (text if isinstance(cell, str) else cell for cell, text in zip(cells, texts))
+            kept.append([*trimmed, *[""] * len(names)][: len(names)])
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{source} has two columns named {twice[0]!r}. Rename one.")
     frame = pd.DataFrame(kept, columns=range(len(names)), dtype=object)

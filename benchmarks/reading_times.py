@@ -1,0 +1,92 @@
+"""What surprisal adds to a fit of reading times: `python -m benchmarks.reading_times --help`.
+
+The baseline regresses each word's log mean reading time on the length, log frequency, token count
+and sentence-final punctuation of that word and the two before. A model then adds its surprisals
+of those three words.
+"""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+import typer
+
+import spacy_rnng
+from spacy_rnng.cli._options import MODEL, load_pipeline
+from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.pipeline.factory import find_parser
+
+BASELINE = ["length", "frequency", "tokens", "is_final"]
+_CONTEXT = 1024
+
+
+@reporting_errors()
+def main(
+    table: Path = typer.Argument(..., help="Natural Stories: word, zone, item and meanItemRT."),
+    model: str | None = MODEL,
+    peer: str | None = typer.Option(None, help="A causal Hugging Face model, such as gpt2."),
+) -> None:
+    times = pd.read_csv(table, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+    nlp = load_pipeline(model)
+    words = spacy_rnng.surprisal(times.sort_values(["item", "zone"]), nlp)
+    lexicon = find_parser(nlp)[1].networks()[1].word_model.lexicon
+    counts = dict(zip(lexicon.words, lexicon.counts[lexicon.class_count :]))
+    words["length"] = words["word"].str.len()
+    # That of the word's rarest token in the model's training data.
+    words["frequency"] = [
+        math.log1p(min(counts.get(token.lower_, 0) for token in nlp.tokenizer(word)))
+        for word in words["word"]
+    ]
+    words["is_final"] = [bool(re.search(r"[.!?]['\"]*$", word)) for word in words["word"]]
+    models = {"This model": "surprisal"}
+    if peer:
+        stories = [list(story["word"]) for _, story in words.groupby("item")]
+        words["peer"], models[peer] = _peer_surprisals(peer, stories), "peer"
+    baseline = _r_squared(words, BASELINE)
+    print(f"{len(words):,} words. Baseline R²: {baseline:.4f}")
+    for name, column in models.items():
+        print(f"{name}: gains {_r_squared(words, [*BASELINE, column]) - baseline:.4f}")
+
+
+def _r_squared(words: pd.DataFrame, names: Sequence[str]) -> float:
+    values = words[list(names)].astype(float)
+    inputs = np.hstack([values.groupby(words["item"]).shift(lag) for lag in range(3)])
+    is_whole = ~np.isnan(inputs).any(1)
+    inputs = np.column_stack([inputs[is_whole], np.ones(is_whole.sum())])
+    targets = np.log(words["meanItemRT"].to_numpy()[is_whole])
+    errors = targets - inputs @ np.linalg.lstsq(inputs, targets)[0]
+    return 1 - errors.var() / targets.var()
+
+
+@torch.inference_mode()
+def _peer_surprisals(name: str, stories: Sequence[Sequence[str]]) -> list[float]:
+    """Each story is read whole, in windows that overlap by half."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(name),
+        AutoModelForCausalLM.from_pretrained(name),
+    )
+    found = []
+    for story in stories:
+        pieces = [tokenizer.encode(" " * (i > 0) + word) for i, word in enumerate(story)]
+        ids = torch.tensor([tokenizer.bos_token_id, *(piece for own in pieces for piece in own)])
+        nats = torch.zeros(0)
+        for start in range(0, max(1, len(ids) - _CONTEXT // 2), _CONTEXT // 2):
+            window = ids[start : start + _CONTEXT]
+            logits = model(window[None]).logits[0, :-1]
+            own = torch.nn.functional.cross_entropy(logits, window[1:], reduction="none")
+            nats = torch.cat([nats, own[len(nats) - start :]])
+        found += [part.sum().item() / math.log(2) for part in nats.split(list(map(len, pieces)))]
+    return found
+
+
+if __name__ == "__main__":
+    typer.run(main)
