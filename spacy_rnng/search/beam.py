@@ -28,6 +28,8 @@ _WORDS_BACK = 8
 _WIDENING = 4
 #: and the result stands if that finds ten times the probability.
 _RECOVERY = np.log(10)
+#: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
+_FREE_TRIES, _WORDS_PER_TRY = 3, 16
 
 
 class Position(NamedTuple):
@@ -74,6 +76,7 @@ class BeamSearch:
         self.positions = [
             Position(start, zeros, zeros, zeros, zeros, zeros, 0 * everyone, zeros > 0)
         ]
+        self._tries = 0 * everyone
         # A composition of a phrase's ends finds its first word through the word before.
         can_share = not generative.controller.reads_ends
         self.leaders = [everyone * (not can_share)]
@@ -107,7 +110,9 @@ class BeamSearch:
         position = self._step(self.beam_of(sentences, place), before, place, self.sizes)
         reading = sentences[self.lengths[sentences] > place]
         expected = before[reading] + self._unigram[self._words(place)[reading]]
-        suspects = reading[position.mass[reading] < expected - _ALARM]
+        may_try = self._tries[reading] < _FREE_TRIES + place // _WORDS_PER_TRY
+        suspects = reading[may_try & (position.mass[reading] < expected - _ALARM)]
+        self._tries += np.isin(self.leaders[place + 1], suspects)
         if len(suspects):
             beam, word_beam, fast_track, look_ahead = self.sizes
             wide = Sizes(_WIDENING * beam, _WIDENING * word_beam, fast_track, look_ahead)
