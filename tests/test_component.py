@@ -213,4 +213,5 @@ def test_settings_that_cannot_work_raise(language, config, message):
 
 
 def test_the_default_config_trains_the_bundled_architecture():
-    assert spacy.util.load_config(CONFIG)["components"]["rnng_parser"]["model"] == DEFAULT_MODEL
+    config = spacy.util.load_config(CONFIG, interpolate=True)
+    assert config["components"]["rnng_parser"]["model"] == DEFAULT_MODEL
