@@ -8,6 +8,7 @@ import typer
 
 from .assemble import assemble
 from .convert import convert
+from .dependencies import dependencies
 from .evaluate import evaluate
 from .generate import generate, next_words
 from .label import label
@@ -20,6 +21,7 @@ app = typer.Typer(
     help="Parse with, train and study Recurrent Neural Network Grammars.", no_args_is_help=True
 )
 app.command("parse")(parse)
+app.command("dependencies")(dependencies)
 app.command("surprisal")(surprisal)
 app.command("syntaxgym")(syntaxgym)
 app.command("pairs")(pairs)

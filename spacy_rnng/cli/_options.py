@@ -9,6 +9,7 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..pipeline.loading import configure, load
+from ..trees.presets import PRESETS
 
 
 class Existing(Enum):
@@ -26,6 +27,7 @@ BEAM_SIZE = typer.Option(None, help="Hypotheses kept between words. Usually 100.
 WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 10.")
 FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the word. Usually 1.")
 LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
+PRESET = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}.")
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
-from ..trees.presets import PRESETS
+from ._options import PRESET
 from ._support import (
     is_standard_stream,
     open_output,
@@ -32,7 +32,7 @@ def convert(
     output_format: Format = typer.Option(
         Format.spacy, "--format", help="Training data, or the cleaned trees, one per line."
     ),
-    preset: str = typer.Option("penn", help=f"The treebank's conventions: {', '.join(PRESETS)}."),
+    preset: str = PRESET,
     encoding: str = typer.Option("utf-8", help="The treebank's text encoding."),
     keep_function_tags: bool = typer.Option(
         False, "--keep-function-tags", help="Read NP-SBJ-1 as NP-SBJ instead of NP."

@@ -9,13 +9,13 @@ from typing import Any
 import typer
 
 from ..pipeline.factory import find_parser
-from ..trees.presets import PRESETS
 from ._options import (
     ENCODING,
     GPU_ID,
     INFERENCE,
     MODEL,
     OUTPUT,
+    PRESET,
     SAMPLES,
     load_pipeline,
 )
@@ -41,22 +41,17 @@ def evaluate(
     as_json: bool = typer.Option(False, "--json", help="Write every score as JSON."),
     inference: str | None = INFERENCE,
     samples: int | None = SAMPLES,
-    preset: str = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}."),
+    preset: str = PRESET,
     encoding: str = ENCODING,
     ignore_label: list[str] = typer.Option([], help="A label to leave out, such as NML."),
     gpu_id: int = GPU_ID,
 ) -> None:
     """Parse the gold words, and score the trees as EVALB does."""
-    from ..pipeline.corpus import TreeCorpus, make_example
+    from ..pipeline.corpus import make_example, read_any_trees
     from ..pipeline.scorer import make_scorer
-    from ..trees.treebank import read_treebank
 
     with open_output(output, [gold]) as file:
-        path = Path(gold)
-        if path.suffix == ".spacy" or (path.is_dir() and any(path.rglob("*.spacy"))):
-            trees = list(TreeCorpus(path))
-        else:
-            trees = list(read_treebank([gold], preset=preset, encoding=encoding))
+        trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
         nlp = load_pipeline(model, gpu_id, inference=inference, samples=samples)
         name, parser = find_parser(nlp)
         examples = [make_example(nlp.vocab, tree) for tree in trees]

@@ -9,6 +9,7 @@ from spacy.tokens import DocBin
 
 from ..errors import InputError
 from ..pipeline.corpus import replacing
+from ..trees.dependencies.conversion import Rules
 from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, SAMPLES, load_pipeline
 from ._support import (
     is_standard_stream,
@@ -32,6 +33,7 @@ def parse(
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
     output_format: Format = typer.Option(Format.brackets, "--format", help="What to write."),
+    rules: Rules = typer.Option(Rules.attention, help="Which heads conllu has."),
     pretokenized: bool = typer.Option(
         False, "--pretokenized", help="Each line is one sentence, with spaces between its tokens."
     ),
@@ -43,6 +45,7 @@ def parse(
 ) -> None:
     """Find the sentences of a text, and write a tree for each."""
     from ..pipeline import export
+    from ..pipeline.dependencies import choose_rules
     from ..pipeline.texts import read_docs
     from ..trees.sources import read_lines
 
@@ -50,15 +53,17 @@ def parse(
         raise InputError(f"No such file: {text!r}. To parse a string, pipe it in and name -.")
     if output_format is Format.spacy and is_standard_stream(output) and sys.stdout.isatty():
         raise InputError("--format spacy is binary. Give --output X.spacy.")
-    attention = output_format is Format.conllu or None
+    attention = (output_format is Format.conllu and rules is Rules.attention) or None
     nlp = load_pipeline(model, gpu_id, inference=inference, samples=samples, attention=attention)
+    choose_rules(rules, nlp.vocab.lang)
     lines = read_lines(text, encoding=encoding)
     docs = read_docs(nlp, lines, by_line=by_line, pretokenized=pretokenized)
     docs = progress(nlp.pipe(docs), unit="lines" if by_line or pretokenized else "paragraphs")
 
     if output_format is not Format.spacy:
+        settings = {"rules": rules} if output_format is Format.conllu else {}
         with open_output(output, [text]) as file:
-            for line in getattr(export, f"to_{output_format}")(docs):
+            for line in getattr(export, f"to_{output_format}")(docs, **settings):
                 file.write(f"{line}\n")
     elif output is None or is_standard_stream(output):
         sys.stdout.buffer.write(DocBin(docs=docs, store_user_data=True).to_bytes())

@@ -21,6 +21,7 @@ from ..search.lanes import map_in_lanes
 from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
 from . import architectures, bundle, encoding, extensions, inventories
+from .dependencies import choose_rules, set_dependencies
 from .encoding import Place
 from .sentences import split_sentences
 from .start import read_start
@@ -48,6 +49,7 @@ class RNNGParser(TrainablePipe):
         frozen: Sequence[str],
         training_precision: str,
         scorer: Callable | None,
+        dependencies: str | None = None,
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
@@ -60,6 +62,7 @@ class RNNGParser(TrainablePipe):
         self.max_length = max_length
         self.frozen = tuple(frozen)
         self.scorer = scorer
+        self.rules = None if dependencies is None else choose_rules(dependencies, vocab.lang)
         for shim in architectures.shims(model).values():
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
         extensions.register()
@@ -123,6 +126,8 @@ class RNNGParser(TrainablePipe):
                     token = doc[leaf]
                     if not token.tag:
                         token.tag_ = tag
+            if self.rules:
+                set_dependencies(doc, parses, self.rules)
 
     def networks(self) -> tuple[Discriminative, Generative | None]:
         """The torch models, which are the bundled ones if there are no others."""

@@ -26,6 +26,7 @@ from srsly import msgpack
 from ..errors import InputError
 from ..trees.counts import Counts
 from ..trees.tree import Tree
+from ..trees.treebank import read_treebank
 from .storage import StoredSentence, doc_from_tree, doc_from_words, read_sentences
 
 
@@ -123,6 +124,14 @@ def open_corpus(path: Path) -> TreeCorpus:
     if corpus is None:
         corpus = _OPEN[key] = TreeCorpus(path)
     return corpus
+
+
+def read_any_trees(source: str, *, preset: str, encoding: str) -> Iterable[Tree]:
+    """The trees of a `.spacy` file or a folder of them, or else of a treebank."""
+    path = Path(source)
+    if path.suffix == ".spacy" or (path.is_dir() and any(path.rglob("*.spacy"))):
+        return TreeCorpus(path)
+    return read_treebank([source], preset=preset, encoding=encoding)
 
 
 def make_example(vocab: Vocab, tree: Tree) -> Example:

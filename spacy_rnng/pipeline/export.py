@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc
 
+from ..trees.dependencies.conversion import Rules, to_dependencies
 from .scorer import perplexity
 from .views import SentenceView, views_of
 
@@ -39,11 +40,11 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
             yield json.dumps(sentence, ensure_ascii=False)
 
 
-def to_conllu(docs: Iterable[Doc]) -> Iterator[str]:
-    """Attention heads as unlabelled dependencies, with the tree in a comment."""
+def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[str]:
+    """Dependencies, with the tree in a comment."""
     views = ((doc, view) for doc in docs for view in views_of(doc))
     for number, (doc, view) in enumerate(views, 1):
-        tree = view.parse.tree
+        tree, found = view.parse.tree, to_dependencies(view.parse, rules)
         yield f"# sent_id = {number}"
         yield f"# text = {_text(doc, view)}"
         yield f"# constituency = {tree.to_brackets()}"
@@ -51,9 +52,9 @@ def to_conllu(docs: Iterable[Doc]) -> Iterator[str]:
             yield f"# lm_score = {view.parse.lm_score:.4f}"
         for word, leaf in enumerate(view.leaves):
             head = relation = "_"
-            if view.heads is not None:
-                parent = view.heads.of_words[word]
-                head, relation = ("0", "root") if parent == word else (str(parent + 1), "dep")
+            if found is not None:
+                parent, relation = found.heads[word], found.relations[word]
+                head = "0" if parent == word else str(parent + 1)
             is_joined = leaf + 1 < len(doc) and not doc[leaf].whitespace_
             misc = "SpaceAfter=No" if is_joined and not doc[leaf + 1].text.isspace() else "_"
             columns = [tree.words[word], "_", "_", tree.tags[word], "_", head, relation, "_", misc]

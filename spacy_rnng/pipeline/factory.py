@@ -69,6 +69,7 @@ DEFAULT_MODEL = {
         "fast_track": 1,
         "look_ahead": True,
         "partial_trees": 0,
+        "dependencies": None,
         "max_length": 2000,
         "frozen": [],
         "training_precision": "float32",
@@ -101,11 +102,13 @@ def make_parser(
     fast_track: int,
     look_ahead: bool,
     partial_trees: int,
+    dependencies: str | None,
 ) -> Any:
     from ..search.decoder import Decoder
     from .component import RNNGParser
 
     beam = beam_size, word_beam_size, fast_track, look_ahead, partial_trees
+    attention = attention or dependencies == "attention"
     return RNNGParser(
         nlp.vocab,
         model,
@@ -115,6 +118,7 @@ def make_parser(
         frozen=frozen,
         training_precision=training_precision,
         scorer=scorer,
+        dependencies=dependencies,
     )
 
 

@@ -1,0 +1,45 @@
+"""`spacy rnng dependencies`: trees to CoNLL-U."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import typer
+from spacy.tokens import Doc
+
+from ..pipeline.factory import find_parser
+from ..trees.dependencies.conversion import Rules
+from ..trees.parses import Parse
+from ._options import ENCODING, MODEL, OUTPUT, PRESET, load_pipeline
+from ._support import open_output, progress, reporting_errors
+
+
+@reporting_errors()
+def dependencies(
+    trees: str = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input."),
+    rules: Rules = typer.Option(Rules.stanford, help="Which heads. Only attention needs a model."),
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    preset: str = PRESET,
+    encoding: str = ENCODING,
+) -> None:
+    """Convert trees to dependencies, in CoNLL-U."""
+    from ..pipeline.corpus import read_any_trees
+    from ..pipeline.dependencies import choose_rules
+    from ..pipeline.export import to_conllu
+    from ..pipeline.storage import doc_from_words, write_parses
+    from ..search.given import attend
+
+    nlp = load_pipeline(model, attention=rules is Rules.attention)
+    choose_rules(rules, nlp.vocab.lang)
+    given = progress(read_any_trees(trees, preset=preset, encoding=encoding), unit="trees")
+    parses: Iterable[Parse] = map(Parse, given)
+    if rules is Rules.attention:
+        parses = attend(find_parser(nlp)[1].networks()[1], given)
+
+    def as_doc(parse: Parse) -> Doc:
+        doc = doc_from_words(nlp.vocab, parse.tree.words)
+        write_parses(doc, [(range(len(doc)), parse)])
+        return doc
+
+    with open_output(output, [trees]) as file:
+        file.writelines(f"{line}\n" for line in to_conllu(map(as_doc, parses), rules))

@@ -1,0 +1,60 @@
+"""A tree's dependencies under one of three kinds of head."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..heads import attention_heads
+from ..parses import Parse
+from .collins import collins_head
+from .nodes import Node, link
+from .regrouping import regroup
+from .stanford_heads import stanford_head
+from .stanford_relations import stanford_relation
+
+
+class Rules(StrEnum):
+    #: These two are for the labels and words of the English Penn Treebank.
+    stanford = "stanford"
+    collins = "collins"
+    attention = "attention"
+
+
+class Dependencies(NamedTuple):
+    #: The word that each word depends on. The root depends on itself.
+    heads: list[int]
+    relations: list[str]
+
+
+def to_dependencies(parse: Parse, rules: Rules) -> Dependencies | None:
+    """Only Stanford's have labels other than `root` and `dep`. `None` if attention is lacking."""
+    tree = parse.tree
+    relations = ["dep"] * len(tree.words)
+    if parse.is_fallback:
+        heads = [0] * len(tree.words)
+    elif rules == Rules.attention:
+        if parse.attention is None:
+            return None
+        heads = attention_heads(tree, parse.attention).of_words
+    else:
+        root, heads = link(tree), list(range(len(tree.words)))
+        if rules == Rules.stanford:
+            regroup(root)
+        for node in _dependents(root, stanford_head if rules == Rules.stanford else collins_head):
+            heads[node.leaf.number] = node.parent.leaf.number
+            if rules == Rules.stanford:
+                relations[node.leaf.number] = stanford_relation(node)
+    relations[next(word for word, head in enumerate(heads) if word == head)] = "root"
+    return Dependencies(heads, relations)
+
+
+def _dependents(root: Node, find_head: Callable[[Node], Node]) -> list[Node]:
+    """Give each phrase its head, from the bottom up, and list all the other children."""
+    dependents = []
+    for phrase in reversed(root.phrases()):
+        phrase.head = find_head(phrase)
+        phrase.leaf = phrase.head.leaf
+        dependents += [child for child in phrase.children if child is not phrase.head]
+    return dependents
