@@ -53,6 +53,17 @@ def legal_actions(system, actions, length):
     return torch.from_numpy(system.legal(derivations, at, known_length=length is not None)[0])
 
 
+def read_history(controller, actions, words):
+    history, labels, words = [controller.taken.weight[0]], [], iter(words)
+    for action in actions:
+        history.append(controller.taken.weight[1 + action])
+        if action >= NT:
+            labels.append(action - NT)
+        elif controller.settings.linearised:
+            history[-1] = next(words) if action == SHIFT else controller.closed.weight[labels.pop()]
+    return history
+
+
 def run(controller, tree, words, buffers, *, known_length):
     """log p(actions), the u before each SHIFT, and each phrase's attention in closing order."""
     system, settings = controller.system, controller.settings
@@ -65,7 +76,7 @@ def run(controller, tree, words, buffers, *, known_length):
         if settings.stack:
             u = u + affine(controller.from_stack, read(controller.stack, stack)[-1])
         if settings.history:
-            history = [controller.taken.weight[1 + taken] for taken in [-1, *actions[:step]]]
+            history = read_history(controller, actions[:step], words)
             u = u + affine(controller.from_history, read(controller.history, history)[-1])
         u = u.relu()
         legal = legal_actions(system, actions[:step], len(words) if known_length else None)

@@ -24,6 +24,7 @@ SHAPES = {
     "full": tiny.settings("bilstm", buffer=True, history=True),
     "full attention": tiny.settings("attention", buffer=True, history=True),
     "no stack": tiny.settings("bilstm", stack=False, buffer=True, history=True),
+    "linearised": tiny.settings(stack=False, history=True, linearised=True),
     "no buffer": tiny.settings("bilstm", history=True, layers=1),
 }
 TREES = tiny.sample_trees()[:5]

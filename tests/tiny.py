@@ -37,8 +37,9 @@ def sample_system(kind=TopDown):
     return kind(counts().labels, max_open=20, max_unary=3)
 
 
-def settings(composition="attention", *, stack=True, buffer=False, history=False, layers=2):
-    return Settings(WIDTH, WIDTH + 2, layers, composition, stack, buffer, history)
+def settings(composition="attention", *, layers=2, **switches):
+    switches = {"stack": True, "buffer": False, "history": False} | switches
+    return Settings(WIDTH, WIDTH + 2, layers, composition, **switches)
 
 
 def generative(system, shape=None, seed=0):

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..trees.derivations import START, Derivations, Ints
+from ..trees.derivations import REDUCE, SHIFT, START, Derivations, Ints
 from .controller import Controller
 from .lstm import EMPTY
 from .stack import Stacks
@@ -42,6 +42,7 @@ class Activations:
         if buffer is not None:
             self._buffer = Table(len(buffer), buffer.shape[1], words)
             self._buffer.append(buffer)
+        self._words = words
         if settings.history:
             self._history = controller.history.begin(capacity)
             self._from_history = controller.from_history.begin()
@@ -76,6 +77,12 @@ class Activations:
         nodes, controller = self.derivations.nodes, self.controller
         actions = nodes.action[new]
         taken = controller.taken(as_index(actions - START, controller.taken.weight))
+        if controller.settings.linearised:
+            shifts, reduces = np.flatnonzero(actions == SHIFT), np.flatnonzero(actions == REDUCE)
+            words = self._words.index_select(0, as_index(nodes.word[new][shifts] - 1, taken))
+            labels = controller.system.closed(self.derivations, new.start + reduces).label
+            read = torch.cat([words.to(taken.dtype), controller.closed(as_index(labels, taken))])
+            taken = taken.index_copy(0, as_index(np.concatenate([shifts, reduces]), taken), read)
         # States are pushed in the order of the nodes, after the empty one.
         parents = np.where(actions == START, EMPTY, EMPTY + 1 + nodes.previous[new])
         levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]
@@ -95,6 +102,11 @@ class Activations:
         renumber = self.derivations.keep(first, kept)
         self._steps_done = len(self.derivations.steps)
         return renumber(nodes)
+
+    def replace_words(self, places: Ints, words: Tensor) -> None:
+        self._words[as_index(places, words)] = words
+        if self.stacks is not None:
+            self.stacks.replace_words(places, words)
 
     def replace_buffer(self, buffer: Tensor) -> None:
         assert self._buffer is not None

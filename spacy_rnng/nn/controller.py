@@ -33,6 +33,9 @@ class Settings:
     stack: bool
     buffer: bool
     history: bool
+    #: Whether the history reads the bracketed tree, with its words and closing labels. With no
+    #: stack and no buffer, that is the model of Choe and Charniak 2016.
+    linearised: bool = False
 
     def __post_init__(self) -> None:
         if self.composition not in COMPOSITIONS:
@@ -40,6 +43,8 @@ class Settings:
             raise InputError(f"Unknown composition {self.composition!r}. Choose from: {choices}.")
         if not (self.stack or self.buffer or self.history):
             raise InputError("An RNNG needs at least one of stack, buffer and history.")
+        if self.linearised and not self.history:
+            raise InputError("linearised changes what the history reads, so it needs history.")
         for name in ("width", "summary_width", "layers"):
             if getattr(self, name) < 1:
                 raise InputError(f"An RNNG's {name} must be at least 1.")
@@ -74,6 +79,8 @@ class Controller(nn.Module):
         if settings.history:
             # The first row stands for the start of a sentence.
             self.taken = nn.Embedding(1 + system.action_count, width)
+            if settings.linearised:
+                self.closed = nn.Embedding(labels, width)
             self.history = lstm()
             self.from_history = Affine(width, settings.summary_width)
 

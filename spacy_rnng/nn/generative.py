@@ -46,8 +46,7 @@ class Generative(nn.Module):
 
     def reread(self, activations: Activations, tokens: Tokens, changed: Ints) -> None:
         """Take in tokens that generation has chosen. No node may have pushed them yet."""
-        if activations.stacks is not None:
-            activations.stacks.replace_words(changed, self.word_model.embed(tokens.pick(changed)))
+        activations.replace_words(changed, self.word_model.embed(tokens.pick(changed)))
         if self.controller.settings.buffer:
             words = self.word_model.embed(tokens)
             activations.replace_buffer(self._read_buffer(activations.derivations, words))

@@ -81,9 +81,10 @@ def build_generative(
     min_count: int,
     max_words: int,
     transitions: str = TopDown.name,
+    linearised: bool = False,
 ) -> Model[Sequence[Tree], float]:
     """`spacy_rnng.Generative.v1`: from trees to −log p(words, tree)."""
-    shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
+    shape = Settings(width, summary_width, layers, composition, stack, buffer, history, linearised)
     settings = vars(shape) | _system(transitions, max_open, max_unary)
     shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
     return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])

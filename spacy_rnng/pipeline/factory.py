@@ -46,6 +46,7 @@ DEFAULT_MODEL = {
         "stack": True,
         "buffer": False,
         "history": False,
+        "linearised": False,
         **_SYSTEM,
         "min_count": 2,
         "max_words": 38000,

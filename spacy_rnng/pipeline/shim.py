@@ -162,8 +162,8 @@ def read_header(tensor: Tensor) -> Json:
             f"spacy-rnng reads up to version {FORMAT_VERSION}. Upgrade spacy-rnng."
         )
     if "max_open" in header["settings"]:
-        # An RNNG that does not name its transitions is top-down.
-        header["settings"].setdefault("transitions", "top-down")
+        # An RNNG need not name these.
+        header["settings"] = {"transitions": "top-down", "linearised": False} | header["settings"]
     return header
 
 

@@ -15,8 +15,8 @@ from ..errors import InputError
 from ..pipeline import bundle
 from ..pipeline.architectures import shims
 
-#: The key in a pipeline's meta for the fingerprint of each part's run.
-RUNS = "rnng_runs"
+#: The keys in a pipeline's meta for the fingerprint of each part's run, and its epochs' scores.
+RUNS, EPOCHS = "rnng_runs", "rnng_epochs"
 
 
 def parser_name(config: Config) -> str:

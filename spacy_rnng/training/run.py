@@ -192,6 +192,7 @@ class Run:
         """Write the best epoch's pipeline, and remove the checkpoint."""
         checkpoint.set_weights(self.nlp, self.best)
         self.nlp.meta[parts.RUNS] = {self.part: self.progress.fingerprint}
+        self.nlp.meta[parts.EPOCHS] = {self.part: self.progress.rows}
         parts.save_pipeline(self.nlp, self.model_path)
         self.checkpoint_path.unlink(missing_ok=True)
         self.is_finished = True
