@@ -35,6 +35,8 @@ vars:
   paragraphs: blank-lines
   words: 3000000
   jobs: 1
+  # For `paper`, which also uses `jobs`: full, or quick for tiny models that only try the workflow.
+  budget: full
   # For `bundle`.
   pipeline: ${vars.output}/${vars.treebank}/language-model/pipeline
 
@@ -70,6 +72,9 @@ workflows:
     - label-all
     - train-language-model
     - assemble-language-model
+  paper:
+    - prepare
+    - experiments
 
 # No command lists its outputs: each finds out for itself what is left to do, and resumes.
 commands:
@@ -225,6 +230,15 @@ commands:
       - >-
         python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
         --model "${vars.output}/${vars.treebank}/language-model/pipeline" --gpu-id ${vars.gpu_id}
+
+  - name: experiments
+    help: Train and compare the models of Kuncoro et al. 2017, or resume that, and write a report.
+    script:
+      - >-
+        python -m spacy rnng paper configs/paper.cfg "${vars.corpus}/${vars.treebank}"
+        --output "${vars.output}/${vars.treebank}/paper-${vars.budget}" --budget ${vars.budget}
+        --jobs ${vars.jobs} --nlp.lang ${vars.lang} --existing ${vars.existing}
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.

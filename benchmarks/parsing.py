@@ -20,7 +20,7 @@ from spacy_rnng.pipeline.factory import find_parser
 from spacy_rnng.pipeline.storage import doc_from_words
 from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.proposal import propose, sentence_keys
-from spacy_rnng.search.roulette import score_promising
+from spacy_rnng.search.roulette import score_all, score_promising
 from spacy_rnng.trees.derivations import Derivations
 
 from .turns import Rounds
@@ -107,12 +107,9 @@ def hundred_samples(corpus: Path, *, shared: bool, roulette: bool = False) -> Ro
                 flattening=parser.decoder.flattening,
                 with_greedy=False,
             )
-            if roulette:
-                activations, scores, trees = score_promising(p, derivations, proposal, words)
-                rescore(activations.derivations, trees, scores, proposal_weight=0)
-            else:
-                scores = p.score(derivations, words * copies).double().numpy()
-                rescore(derivations, proposal.trees, scores, proposal_weight=0)
+            score = score_promising if roulette else score_all
+            activations, scores, trees = score(p, derivations, proposal, words * copies)
+            rescore(activations.derivations, trees, scores, proposal_weight=0)
         return sum(lengths)
 
     while True:

@@ -9,20 +9,36 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, NonConstituentException
 
 if TYPE_CHECKING:
+    from .analysis.clusters import phrase_clusters
+    from .analysis.comparison import compare
     from .analysis.generation import generate, next_words
+    from .analysis.heads import head_statistics
+    from .analysis.phrases import phrase_vectors
     from .analysis.surprisal import surprisal
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "NonConstituentException",
+    "compare",
     "generate",
+    "head_statistics",
     "next_words",
+    "phrase_clusters",
+    "phrase_vectors",
     "register_extensions",
     "surprisal",
 ]
 
-_ANALYSES = {"generate": "generation", "next_words": "generation", "surprisal": "surprisal"}
+_ANALYSES = {
+    "compare": "comparison",
+    "generate": "generation",
+    "head_statistics": "heads",
+    "next_words": "generation",
+    "phrase_clusters": "clusters",
+    "phrase_vectors": "phrases",
+    "surprisal": "surprisal",
+}
 
 
 def __getattr__(name: str) -> Any:

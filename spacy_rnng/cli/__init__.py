@@ -6,13 +6,16 @@ Every spaCy command imports these files, so each imports torch and nltk inside i
 import spacy.cli
 import typer
 
+from ._options import TAKES_OVERRIDES
 from .assemble import assemble
 from .convert import convert
 from .dependencies import dependencies
 from .evaluate import evaluate
 from .generate import generate, next_words
 from .label import label
+from .paper import paper
 from .parse import parse
+from .studies import compare, heads, vectors
 from .suites import pairs, syntaxgym
 from .surprisal import surprisal
 from .train import train
@@ -29,10 +32,12 @@ app.command("generate")(generate)
 app.command("next-words")(next_words)
 app.command("convert")(convert)
 app.command("evaluate")(evaluate)
-app.command("train", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    train
-)
+app.command("train", context_settings=TAKES_OVERRIDES)(train)
 app.command("assemble")(assemble)
 app.command("label")(label)
+app.command("compare")(compare)
+app.command("heads")(heads)
+app.command("vectors")(vectors)
+app.command("paper", context_settings=TAKES_OVERRIDES)(paper)
 
 spacy.cli.app.add_typer(app, name="rnng")

@@ -1,10 +1,12 @@
 """Options that several commands take, and the pipeline that they name."""
 
+import re
 from enum import Enum
 from typing import Any
 
 import spacy
 import typer
+from spacy.cli._util import parse_config_overrides
 from spacy.language import Language
 
 from ..errors import InputError
@@ -29,6 +31,15 @@ FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the wo
 LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
 PRESET = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}.")
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
+TAKES_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def read_overrides(context: typer.Context) -> dict[str, Any]:
+    """The config overrides of a command that is registered with `TAKES_OVERRIDES`."""
+    # A project variable cannot start with dashes, so `section.key=value` is an override too.
+    return parse_config_overrides(
+        [f"--{word}" if re.match(r"\w+(\.[\w-]+)+=", word) else word for word in context.args]
+    )
 
 
 def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:

@@ -1,15 +1,14 @@
 """`spacy rnng train`: one of the two RNNGs, in a run that resumes."""
 
-import re
 from enum import StrEnum
 from pathlib import Path
 
 import typer
-from spacy.cli._util import parse_config_overrides, show_validation_error
+from spacy.cli._util import show_validation_error
 from spacy.util import load_config
 from tqdm import tqdm
 
-from ._options import EXISTING, GPU_ID, Existing, use_gpu
+from ._options import EXISTING, GPU_ID, Existing, read_overrides, use_gpu
 from ._support import reporting_errors
 
 
@@ -33,11 +32,7 @@ def train(
 
     use_gpu(gpu_id)
     with show_validation_error(config_path, hint_fill=False):
-        # A project variable cannot start with dashes, so `section.key=value` is an override too.
-        overrides = parse_config_overrides(
-            [f"--{word}" if re.match(r"\w+(\.\w+)+=", word) else word for word in context.args]
-        )
-        config = load_config(config_path, overrides=overrides, interpolate=False)
+        config = load_config(config_path, overrides=read_overrides(context), interpolate=False)
         run = Run(config, part.value, output, overwrite=existing is Existing.replace)
         if run.is_finished:
             typer.echo(f"The {part} model in {run.model_path} is already trained.")

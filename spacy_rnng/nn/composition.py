@@ -28,8 +28,9 @@ class Phrases(NamedTuple):
 
 class Composed(NamedTuple):
     vectors: Tensor
-    #: One weight for each child, where the composition has attention.
+    #: With gated attention: one weight for each child, and each phrase's mean gate.
     attention: Tensor | None = None
+    gates: Tensor | None = None
 
 
 #: A composition that `reads_state` also gets the u that predicted each REDUCE.

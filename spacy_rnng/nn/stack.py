@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.derivations import NT, REDUCE, SHIFT, START, Derivations, Ints, Ragged
@@ -39,9 +40,10 @@ class Stacks:
         # For each node, its row in `items` and its row in the LSTM's states.
         self._item_rows = np.zeros(capacity, dtype=np.int64)
         self._state_rows = np.zeros(capacity, dtype=np.int64)
-        # Every REDUCE so far, its number of children, and their attention if there is any.
+        # Every REDUCE so far, its number of children, and any attention and gates.
         self._reduced: list[tuple[Ints, Ints]] = []
         self._attention: list[Tensor] = []
+        self._gates: list[Tensor] = []
 
     def extend(self, steps: Sequence[slice], summaries: Table) -> Iterator[tuple[slice, Tensor]]:
         """Compute these steps' nodes in as few rounds as the composition allows.
@@ -117,10 +119,11 @@ class Stacks:
             yield Phrases(closed.label[group], children, first_words[group], last_words[group])
 
     def _reduce(self, phrases: Phrases, summary: Tensor | None) -> None:
-        vectors, attention = self._compose(phrases, summary)
+        vectors, attention, gates = self._compose(phrases, summary)
         self.items.append(vectors)
-        if attention is not None:
+        if attention is not None and gates is not None:
             self._attention.append(attention)
+            self._gates.append(gates)
 
     def _push(self, nodes: Ints | slice, parents: Ints, levels: list[slice]) -> Tensor:
         if self._is_searching and len(levels) == 1 and len(parents) >= _MANY_NODES:
@@ -146,7 +149,7 @@ class Stacks:
         rows[is_phrase] = np.arange(first_item, self.items.size)
         self._item_rows[new] = rows
         self._compose = self._composition.begin(self.items, len(kept))
-        self._reduced, self._attention = [], []
+        self._reduced, self._attention, self._gates = [], [], []
 
     def attention(self, reduces: Ints) -> list[list[float]]:
         """The weights that each of these REDUCE nodes gave to its children."""
@@ -155,3 +158,12 @@ class Stacks:
         places = np.searchsorted(all_reduces, reduces)
         ends = np.cumsum(lengths)[places]
         return [weights[end - n : end].tolist() for end, n in zip(ends, lengths[places])]
+
+    def gates(self, reduces: Ints) -> list[float]:
+        """The mean gate of each of these REDUCE nodes."""
+        all_reduces = np.concatenate([nodes for nodes, _ in self._reduced])
+        return torch.cat(self._gates).cpu().numpy()[all_reduces.searchsorted(reduces)].tolist()
+
+    def vectors(self, nodes: Ints) -> NDArray[np.float32]:
+        """The item that each of these nodes pushed."""
+        return self.items[self._item_rows[nodes]].float().cpu().numpy()

@@ -27,7 +27,7 @@ from .importance import rescore
 from .lanes import LANES
 from .proposal import propose, sentence_keys
 from .readings import best_actions, readings
-from .roulette import score_promising
+from .roulette import score_all, score_promising
 
 INFERENCES = ("sampling", "greedy", "beam")
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
@@ -64,6 +64,8 @@ class Decoder:
     fast_track: int = 1
     look_ahead: bool = True
     partial_trees: int = 0
+    #: Without roulette every sample is scored, so that generative models rescore the same trees.
+    roulette: bool = True
 
     def __post_init__(self) -> None:
         if self.inference not in INFERENCES:
@@ -163,7 +165,8 @@ class Decoder:
                 sentence_keys([sentence.normalised for sentence in sentences], self.seed),
                 flattening=self.flattening,
             )
-            activations, scores, trees = score_promising(generative, derivations, proposal, words)
+            score = score_promising if self.roulette else score_all
+            activations, scores, trees = score(generative, derivations, proposal, words)
             derivations = activations.derivations
             ends, totals = rescore(derivations, trees, scores, proposal_weight=self.proposal_weight)
             lm_scores = totals.tolist()

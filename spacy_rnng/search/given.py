@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..nn.generative import Generative
@@ -16,21 +19,71 @@ from ..trees.words import normalise
 _BATCH_TREES = 200
 
 
+class ComposedTree(NamedTuple):
+    """A tree, and what the composition made of each of its phrases."""
+
+    tree: Tree
+    vectors: NDArray[np.float32]
+    #: With gated attention: the children's weights, and the gate's mean over its dimensions.
+    attention: list[list[float]] | None
+    gates: list[float] | None
+
+
+def compose(generative: Generative, trees: Iterable[Tree]) -> Iterator[ComposedTree]:
+    """A model that has only one label reads every phrase as that."""
+    if not generative.controller.settings.stack:
+        raise InputError("The generative model has no stack, so it composes no phrases.")
+    return (each for batch in _batches(trees) for each in _compose(generative, batch))
+
+
 def attend(generative: Generative, trees: Iterable[Tree]) -> Iterator[Parse]:
     """Each tree with the composition's weights."""
-    trees = iter(trees)
-    while batch := list(islice(trees, _BATCH_TREES)):
-        yield from _attend(generative, batch)
+    require_attention(generative)
+    return (Parse(each.tree, each.attention) for each in compose(generative, trees))
+
+
+def require_attention(generative: Generative) -> None:
+    if not generative.controller.has_attention:
+        raise InputError("The generative model's composition has no attention.")
 
 
 @torch.inference_mode()
-def _attend(generative: Generative, trees: list[Tree]) -> list[Parse]:
-    if not generative.controller.has_attention:
-        raise InputError("The generative model's composition has no attention.")
+def joint_scores(generative: Generative, trees: Iterable[Tree]) -> list[float]:
+    """log p(words, tree) of each."""
+    found = []
+    for batch in _batches(trees):
+        derivations, ends = generative.controller.system.replay(batch)
+        scores = generative.score(derivations, _words(batch)).double().cpu().numpy()
+        found += derivations.sum_along_paths(scores)[ends].tolist()
+    return found
+
+
+@torch.inference_mode()
+def _compose(generative: Generative, trees: list[Tree]) -> list[ComposedTree]:
     system = generative.controller.system
-    derivations, ends = system.replay(trees)
-    words = [normalise(word) for tree in trees for word in tree.words]
-    stacks = generative.begin(derivations, generative.word_model.lexicon.encode(words)).stacks
+    is_unlabelled = len(system.labels) == 1
+    derivations, ends = system.replay(
+        [tree.with_label(system.labels[0]) if is_unlabelled else tree for tree in trees]
+    )
+    tokens = generative.word_model.lexicon.encode(_words(trees))
+    stacks = generative.begin(derivations, tokens).stacks
     assert stacks is not None
-    weights = iter(stacks.attention(system.reduces(derivations, ends).values))
-    return [Parse(tree, list(islice(weights, len(tree.phrases)))) for tree in trees]
+    reduces = system.reduces(derivations, ends)
+    vectors, weights, gates = stacks.vectors(reduces.values), None, None
+    if generative.controller.has_attention:
+        weights, gates = stacks.attention(reduces.values), stacks.gates(reduces.values)
+    parts = map(slice, reduces.starts, reduces.starts + reduces.lengths)
+    return [
+        ComposedTree(tree, vectors[own], weights and weights[own], gates and gates[own])
+        for tree, own in zip(trees, parts)
+    ]
+
+
+def _batches(trees: Iterable[Tree]) -> Iterator[list[Tree]]:
+    trees = iter(trees)
+    while batch := list(islice(trees, _BATCH_TREES)):
+        yield batch
+
+
+def _words(trees: list[Tree]) -> list[str]:
+    return [normalise(word) for tree in trees for word in tree.words]

@@ -37,6 +37,16 @@ class Survivors(NamedTuple):
     trees: Candidates
 
 
+def score_all(
+    generative: Generative, proposed: Derivations, proposal: Proposal, words: Sequence[str]
+) -> Survivors:
+    """As `score_promising`, but every tree survives."""
+    tokens, trees = generative.word_model.lexicon.encode(words), proposal.trees
+    activations = generative.begin(proposed, tokens)
+    scores = generative.score_nodes(activations, tokens, slice(None)).double().cpu().numpy()
+    return Survivors(activations, scores, Candidates(trees.node, trees.log_q, trees.log_inclusion))
+
+
 def score_promising(
     generative: Generative, proposed: Derivations, proposal: Proposal, words: Sequence[str]
 ) -> Survivors:

@@ -93,6 +93,14 @@ class BracketScorer:
             },
         }
 
+    def counts(self) -> dict[str, int]:
+        """The matched brackets, with and without labels, and the brackets of both sides."""
+        return {
+            "labelled": self._matched.total(),
+            "unlabelled": self._totals["unlabelled"],
+            "brackets": self._gold.total() + self._predicted.total(),
+        }
+
     def _brackets(self, text: TextSpans, scored_before: Sequence[int]) -> list[Phrase]:
         brackets = []
         for label, start, end in text.phrases:

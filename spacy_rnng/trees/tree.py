@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 BRACKET_ESCAPES = {
@@ -71,6 +71,10 @@ class Tree:
             if not node.is_word:
                 path.append(node.number)
         return children
+
+    def with_label(self, label: str) -> Tree:
+        """The same brackets, all with one label."""
+        return replace(self, phrases=tuple(phrase._replace(label=label) for phrase in self.phrases))
 
     def to_brackets(self) -> str:
         """One line of Penn brackets, with one leaf for each word."""

@@ -1,0 +1,100 @@
+"""The report on a set of trained and scored models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...training import parts
+from ...trees.tree import Tree
+from ..clusters import phrase_clusters
+from ..comparison import Comparison, count_scores
+from ..heads import head_statistics
+from ..pages import Section
+from ..phrases import generative_of
+from . import claims
+from .kneser_ney import NGramModel
+from .models import Model
+
+#: The models that the others are tested against, whose heads are shown, and whose vectors.
+BASELINE, ATTENTION, UNLABELLED = "full", "ga-rnng", "u-ga-rnng"
+
+
+def report(
+    models: Mapping[str, Model],
+    counts: Mapping[str, pd.DataFrame],
+    train: Iterable[Tree],
+    test: Sequence[Tree],
+) -> list[Section]:
+    """It leaves out whatever needs a model that is not there."""
+    counts = dict(counts)
+    if generative := [model for model in models.values() if model.part == "generative"]:
+        lexicon = generative_of(generative[0].path).word_model.lexicon
+        ngrams = NGramModel(lexicon, (tree.words for tree in train))
+        counts[claims.KNESER_NEY] = count_scores(test, (ngrams.score(own.words) for own in test))
+    comparison = Comparison(counts)
+    scores, *sections = comparison.sections(BASELINE if BASELINE in counts else next(iter(counts)))
+    findings = list(claims.about_models(comparison))
+    if ATTENTION in models:
+        statistics = head_statistics(test, models[ATTENTION].path)
+        sections += _credited(statistics.sections(), ATTENTION)
+        findings += claims.about_heads(statistics)
+    if UNLABELLED in models:
+        clusters = phrase_clusters(test, models[UNLABELLED].path)
+        sections += _credited(clusters.sections(), UNLABELLED)
+        findings += claims.about_vectors(clusters)
+    words = sum(len(tree.words) for tree in test)
+    scores = scores._replace(
+        text=f"On {len(test):,} test sentences with {words:,} words. {scores.text} The paper's "
+        "figures are for the Penn Treebank, and its perplexities leave out spelling.",
+        table=_beside_published(comparison.table()),
+    )
+    verdicts = pd.DataFrame(findings, columns=["Claim", "Verdict", "Evidence"])
+    return [
+        Section("The claims of Kuncoro et al. 2017", claims.METHOD, verdicts),
+        scores,
+        *sections,
+        _training(list(models.values())),
+    ]
+
+
+def _credited(sections: list[Section], name: str) -> list[Section]:
+    return [own._replace(text=f"{own.text} From {name}, on the gold trees.") for own in sections]
+
+
+def _beside_published(table: pd.DataFrame) -> pd.DataFrame:
+    published = claims.PUBLISHED.reindex(table.index).map("{:.1f}".format, na_action="ignore")
+    columns: dict[str, pd.Series] = {}
+    for measure in table:
+        columns |= {measure: table[measure], f"Paper's {measure}": published[measure]}
+    return pd.DataFrame(columns)
+
+
+def _training(models: list[Model]) -> Section:
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    panels = dict(zip(["dev F1", "dev loss"], figure.subplots(1, 2)))
+    rows = {}
+    for model in models:
+        epochs = pd.DataFrame(model.meta[parts.EPOCHS][model.part])
+        measure = next(name for name in panels if name in epochs)
+        panels[measure].plot(epochs["epoch"], epochs[measure], ".-", label=model.name)
+        config = model.config.interpolate()
+        shape = config["components"][parts.parser_name(config)]["model"][model.part]
+        last = [f"{value:.3f}" for value in epochs[measure][-3:]]
+        rows[model.name] = [shape.get("width"), shape.get("layers"), len(epochs), ", ".join(last)]
+    for measure, axes in panels.items():
+        axes.set(xlabel="Epoch", ylabel=measure)
+        axes.locator_params("x", integer=True)
+        if axes.lines:
+            for text in axes.legend(frameon=False, fontsize=8).get_texts():
+                text.set_parse_math(False)
+    columns = ["Width", "Layers", "Epochs", "Last dev scores"]
+    return Section(
+        "Training",
+        "Each model is kept at its best epoch on dev. The loss is −log p(words, tree) for each "
+        "word, so it is lower for models of unlabelled or flat trees.",
+        pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("Model"),
+        figure,
+    )

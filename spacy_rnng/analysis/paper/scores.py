@@ -1,0 +1,52 @@
+"""A model's counts for each test sentence, which are kept in its folder."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from ... import __version__
+from ...pipeline.corpus import open_corpus, replacing
+from ...pipeline.loading import configure, load
+from ...search.given import joint_scores
+from ...training import parts
+from ...trees.tree import Tree
+from ..comparison import count_parses, count_scores
+from ..phrases import generative_of
+from .models import VIEWS, Model
+
+_SEARCH = ("samples", "flattening", "proposal_weight", "seed")
+
+
+def count_on_test(model: Model, test: Path) -> pd.DataFrame:
+    """Computed only if the model, its proposal, the search or the test trees have changed."""
+    corpus, config = open_corpus(test), model.config.interpolate()
+    parser = config["components"][parts.parser_name(config)]
+    search = {name: parser[name] for name in _SEARCH if name in parser}
+    runs = [own.meta[parts.RUNS] for own in (model, model.proposal) if own]
+    key = hashlib.sha256(json.dumps([__version__, corpus.digest(), search, runs]).encode())
+    path = model.folder / f"test-{key.hexdigest()[:16]}.csv"
+    if not path.exists():
+        counts = _count(model, list(corpus), search)
+        with replacing(path) as file:
+            counts.to_csv(file, index=False)
+    return pd.read_csv(path)
+
+
+def _count(model: Model, gold: list[Tree], search: dict[str, float]) -> pd.DataFrame:
+    nlp = load(model.path)
+    if model.view == "flat":
+        return count_scores(gold, joint_scores(generative_of(nlp), map(VIEWS["flat"], gold)))
+    if model.proposal is None:
+        configure(nlp, inference="greedy")
+    else:
+        # Sampling is seeded by the sentence, so one proposal always gives the same trees.
+        nlp = parts.join(load(model.proposal.path), nlp)
+        configure(nlp, inference="sampling", roulette=False, **search)
+    counts = count_parses(gold, nlp)
+    if model.view == "unlabelled":
+        return counts[["unlabelled", "brackets", "words", "lm_score"]]
+    return counts

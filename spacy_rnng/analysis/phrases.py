@@ -1,0 +1,83 @@
+"""The phrases of given trees, as the generative model composes them."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError
+from ..nn.generative import Generative
+from ..pipeline import bundle
+from ..pipeline.architectures import shims
+from ..pipeline.corpus import read_any_trees
+from ..pipeline.factory import find_parser
+from ..pipeline.loading import Model, load
+from ..pipeline.lookup import find_phrase
+from ..pipeline.views import views_of
+from ..search.given import ComposedTree, compose
+from ..trees.tree import Tree
+
+#: A treebank or a `.spacy` corpus, parsed Docs, or trees.
+Trees = str | Path | Iterable[Doc | Tree]
+
+
+def phrase_vectors(phrases: Doc | Span, model: Model = None) -> NDArray[np.float32]:
+    """A constituent's composed vector, or a row for each of a Doc's `constituents`.
+
+    The trees are those on the Doc, whichever model parsed it. The phrases of a sentence that was
+    too long to parse have NaN.
+    """
+    generative = generative_of(model)
+    if isinstance(phrases, Span):
+        view, number = find_phrase(phrases)
+        parses = [view.parse]
+    else:
+        parses = [view.parse for view in views_of(phrases)]
+    composed = compose(generative, (parse.tree for parse in parses if not parse.is_fallback))
+    missing = np.full((1, generative.controller.settings.width), np.nan, dtype=np.float32)
+    rows = [missing if parse.is_fallback else next(composed).vectors for parse in parses]
+    vectors = np.concatenate([missing[:0], *rows])
+    return vectors[number] if isinstance(phrases, Span) else vectors
+
+
+def generative_of(model: Model) -> Generative:
+    """It may be a pipeline's only network, as in the folder of a training run."""
+    nlp = load(model)
+    layers = find_parser(nlp)[1].model
+    bundle.ensure_weights(layers, nlp.lang)
+    if "generative" not in shims(layers):
+        raise InputError("The pipeline has no generative model.")
+    return shims(layers)["generative"].network
+
+
+def as_trees(source: Trees) -> list[Tree]:
+    if isinstance(source, str | Path):
+        source = read_any_trees(str(source), preset="penn", encoding="utf-8")
+    trees: list[Tree] = []
+    for item in [source] if isinstance(source, Doc) else source:
+        if isinstance(item, Doc):
+            trees += [view.parse.tree for view in views_of(item) if not view.parse.is_fallback]
+        else:
+            trees.append(item)
+    if not trees:
+        raise InputError("There are no trees.")
+    return trees
+
+
+def compose_known(generative: Generative, source: Trees) -> list[ComposedTree]:
+    """Trees with a label that the model lacks are left out, with a warning."""
+    trees, known = as_trees(source), set(generative.controller.system.labels)
+    unknown = {phrase.label for tree in trees for phrase in tree.phrases} - known
+    if unknown and len(known) > 1:
+        kept = [tree for tree in trees if all(phrase.label in known for phrase in tree.phrases)]
+        cause = f"The model has no phrase label {', '.join(sorted(unknown))}"
+        if not kept:
+            raise InputError(f"{cause}, so it can read none of the trees.")
+        warnings.warn(f"{cause}, so it reads {len(kept)} of {len(trees)} trees.", stacklevel=1)
+        trees = kept
+    return list(compose(generative, trees))

@@ -1,0 +1,94 @@
+"""`spacy rnng compare`, `heads` and `vectors`: one of the paper's analyses, of any pipeline."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from ..errors import InputError
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES, load_pipeline
+from ._support import open_output, reporting_errors
+
+if TYPE_CHECKING:
+    from ..analysis.pages import Section
+
+TREES = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input.")
+PAGE = typer.Option(
+    None, "--output", "-o", help="An .html file gets the figures too. Default: standard output."
+)
+SEED = typer.Option(0, min=0, max=2**32 - 1)
+
+
+@reporting_errors()
+def compare(
+    gold: str = TREES,
+    model: list[str] = typer.Option(
+        ["bundled"], help="A pipeline. Repeat it to test the others against the first."
+    ),
+    output: Path | None = PAGE,
+    inference: str | None = INFERENCE,
+    samples: int | None = SAMPLES,
+    seed: int = SEED,
+    preset: str = PRESET,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Score pipelines on the same gold trees, with intervals and paired tests."""
+    from ..analysis import comparison
+    from ..pipeline.corpus import read_any_trees
+
+    if len(set(model)) < len(model):
+        raise InputError("A model is named twice.")
+    with open_output(output, [gold]) as file:
+        trees = read_any_trees(gold, preset=preset, encoding=encoding)
+        pipelines = {
+            name: load_pipeline(name, gpu_id, inference=inference, samples=samples)
+            for name in model
+        }
+        found = comparison.compare(trees, pipelines, seed=seed)
+        file.write(_render("Comparison", found.sections(model[0]), output))
+
+
+@reporting_errors()
+def heads(
+    trees: str = TREES,
+    model: str | None = MODEL,
+    output: Path | None = PAGE,
+    preset: str = PRESET,
+    encoding: str = ENCODING,
+) -> None:
+    """Show where the attention looks, and how far it agrees with head rules."""
+    from ..analysis.heads import head_statistics
+    from ..pipeline.corpus import read_any_trees
+
+    with open_output(output, [trees]) as file:
+        found = head_statistics(read_any_trees(trees, preset=preset, encoding=encoding), model)
+        file.write(_render("Attention heads", found.sections(), output))
+
+
+@reporting_errors()
+def vectors(
+    trees: str = TREES,
+    model: str | None = MODEL,
+    output: Path | None = PAGE,
+    seed: int = SEED,
+    preset: str = PRESET,
+    encoding: str = ENCODING,
+) -> None:
+    """Show how the vectors of phrases cluster."""
+    from ..analysis.clusters import phrase_clusters
+    from ..pipeline.corpus import read_any_trees
+
+    with open_output(output, [trees]) as file:
+        given = read_any_trees(trees, preset=preset, encoding=encoding)
+        found = phrase_clusters(given, model, seed=seed)
+        file.write(_render("Phrase vectors", found.sections(), output))
+
+
+def _render(heading: str, sections: list[Section], output: Path | None) -> str:
+    from ..analysis.pages import to_html, to_text
+
+    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
+    return to_html(heading, sections) if is_page else to_text(sections)
