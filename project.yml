@@ -10,7 +10,7 @@ vars:
   source: ""
   # A table of which files are train, dev and test. docs/training.md says what holds without one.
   split_table: ""
-  # The treebank's conventions: penn, masc, craft or historical. Empty suits the treebank's name.
+  # The treebank's conventions: penn, masc, craft, historical or chinese. Empty suits the treebank's name.
   preset: ""
   encoding: utf-8
   lang: en
@@ -37,6 +37,14 @@ vars:
   jobs: 1
   # For `paper`, which also uses `jobs`: full, or quick for tiny models that only try the workflow.
   budget: full
+  paper_config: configs/paper.cfg
+  # For `sentiment`: sst, or a name for the files in `source`. docs/sentiment.md describes it.
+  sentiment: sst
+  sentiment_config: configs/sentiment.cfg
+  sst_repo: https://github.com/stanfordnlp/sentiment-treebank
+  sst_commit: fa0a89e0cabf5eac3ff4e1d27551fad4046ec012
+  # The pipeline whose trees it is also scored on. Empty for none.
+  parser: bundled
   # For `bundle`.
   pipeline: ${vars.output}/${vars.treebank}/language-model/pipeline
 
@@ -48,6 +56,9 @@ assets:
   - dest: assets/craft
     extra: true
     description: The CRAFT treebank (Verspoor et al. 2012, CC BY 3.0), fetched by `prepare`.
+  - dest: assets/sst
+    extra: true
+    description: The Stanford Sentiment Treebank (Socher et al. 2013), fetched by `prepare-sentiment`.
 
 workflows:
   train:
@@ -75,6 +86,10 @@ workflows:
   paper:
     - prepare
     - experiments
+  sentiment:
+    - prepare-sentiment
+    - train-sentiment
+    - evaluate-sentiment
 
 # No command lists its outputs: each finds out for itself what is left to do, and resumes.
 commands:
@@ -235,10 +250,36 @@ commands:
     help: Train and compare the models of Kuncoro et al. 2017, or resume that, and write a report.
     script:
       - >-
-        python -m spacy rnng paper configs/paper.cfg "${vars.corpus}/${vars.treebank}"
+        python -m spacy rnng paper "${vars.paper_config}" "${vars.corpus}/${vars.treebank}"
         --output "${vars.output}/${vars.treebank}/paper-${vars.budget}" --budget ${vars.budget}
         --jobs ${vars.jobs} --nlp.lang ${vars.lang} --existing ${vars.existing}
         --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: prepare-sentiment
+    help: Convert the sentiment treebank to train, dev and test corpora.
+    script:
+      - >-
+        python -m scripts.prepare "${vars.sentiment}" "${vars.corpus}/${vars.sentiment}"
+        "--source=${vars.source}" "--split-table=${vars.split_table}" "--encoding=${vars.encoding}"
+        "--sst-repo=${vars.sst_repo}" "--sst-commit=${vars.sst_commit}"
+
+  - name: train-sentiment
+    help: Train the recursive network for sentiment, or resume its run.
+    script:
+      - >-
+        python -m spacy rnng train "${vars.sentiment_config}" --part sentiment
+        --output "${vars.output}/${vars.sentiment}/sentiment"
+        --paths.train "${vars.corpus}/${vars.sentiment}/train.spacy"
+        --paths.dev "${vars.corpus}/${vars.sentiment}/dev.spacy"
+        --nlp.lang ${vars.lang} --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+
+  - name: evaluate-sentiment
+    help: Score it on the test corpus, with the gold trees and with the parser's.
+    script:
+      - >-
+        python -m spacy rnng evaluate-sentiment "${vars.corpus}/${vars.sentiment}/test.spacy"
+        --model "${vars.output}/${vars.sentiment}/sentiment/model" "--parser=${vars.parser}"
+        --gpu-id ${vars.gpu_id}
 
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.

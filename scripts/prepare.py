@@ -10,6 +10,7 @@ import typer
 from spacy_rnng import InputError
 from spacy_rnng.cli._support import progress, reporting_errors
 from spacy_rnng.pipeline.corpus import write_corpus
+from spacy_rnng.trees.presets import PRESETS
 from spacy_rnng.trees.sources import find_sources
 from spacy_rnng.trees.splits import read_split
 from spacy_rnng.trees.tree import Tree
@@ -38,6 +39,8 @@ def main(
     masc_commit: str = "",
     craft_repo: str = "",
     craft_commit: str = "",
+    sst_repo: str = "",
+    sst_commit: str = "",
 ) -> None:
     if not re.fullmatch(r"\w[\w.-]*", treebank):
         raise InputError(
@@ -50,11 +53,15 @@ def main(
         raise InputError("Give the treebank a name too: --vars.treebank masc, ptb or one of yours.")
     path = Path(source).expanduser() if source else ASSETS / treebank
     if not source and treebank in CORPORA and not path.exists():
-        origins = {"masc": (masc_repo, masc_commit), "craft": (craft_repo, craft_commit)}
+        origins = {
+            "masc": (masc_repo, masc_commit),
+            "craft": (craft_repo, craft_commit),
+            "sst": (sst_repo, sst_commit),
+        }
         fetch(treebank, *origins[treebank], path)
     if not split_table and treebank in ("ptb", *CORPORA):
         split_table = str(ASSETS / f"{treebank}-split.tsv")
-    preset = preset or (treebank if treebank in CORPORA else "penn")
+    preset = preset or (treebank if treebank in PRESETS else "penn")
 
     for part, trees in _parts(path, split_table, preset, encoding):
         write_corpus(progress(trees, unit="trees"), output / f"{part}.spacy")

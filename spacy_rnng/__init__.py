@@ -50,5 +50,7 @@ def __getattr__(name: str) -> Any:
 def register_extensions() -> None:
     """Make the `._` extensions available, which is all it takes to read stored Docs."""
     from .pipeline import extensions
+    from .pipeline.sentiment import extensions as sentiment
 
     extensions.register()
+    sentiment.register()

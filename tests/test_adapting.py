@@ -180,4 +180,4 @@ def test_the_distill_config_fits_the_bundled_model(corpus, tmp_path, part):
     run = Run(config, part, tmp_path, overwrite=False)
     run.start()
     assert run.epoch_words()[0] == 2 * run.epoch_words()[-1]
-    assert len(run.parser.labels) > len(tiny.counts().labels)
+    assert len(run.nlp.get_pipe(run.name).labels) > len(tiny.counts().labels)

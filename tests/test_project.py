@@ -26,14 +26,25 @@ def write_trees(folder, counts):
     return str(folder)
 
 
+def run_workflow(folder, name, overrides, *options):
+    shutil.copy(tiny.ROOT / "project.yml", folder)
+    for part in ("scripts", "configs", "assets/sample"):
+        shutil.copytree(tiny.ROOT / part, folder / part)
+    command = [sys.executable, "-m", "spacy", "project", "run", name, ".", *options]
+    command += ["--vars.overrides", " ".join(f"{k}={v}" for k, v in overrides.items())]
+    return subprocess.check_output(command, cwd=folder, env=os.environ | {"PYTHONUTF8": "1"})
+
+
+def test_the_sentiment_workflow_takes_a_users_trees(tmp_path):
+    (tmp_path / "reviews.txt").write_text("(1 (2 not) (3 good))\n" * 20)
+    options = "--vars.sentiment", "mine", "--vars.source", "reviews.txt"
+    output = run_workflow(tmp_path, "sentiment", {"schedule.sentiment.epochs": 1}, *options)
+    assert all(part in output for part in (b"dev roots", b"All nodes", b"parsed"))
+
+
 def test_the_workflow_writes_a_pipeline_and_says_how_to_go_on(tmp_path):
-    shutil.copy(tiny.ROOT / "project.yml", tmp_path)
-    for folder in ("scripts", "configs", "assets/sample"):
-        shutil.copytree(tiny.ROOT / folder, tmp_path / folder)
     epochs = {"schedule.discriminative.epochs": 1, "schedule.generative.epochs": 1}
-    command = [sys.executable, "-m", "spacy", "project", "run", "train", "."]
-    command += ["--vars.overrides", " ".join(f"{k}={v}" for k, v in (SMALL | epochs).items())]
-    output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONUTF8": "1"})
+    output = run_workflow(tmp_path, "train", SMALL | epochs)
     assert all(part in output for part in (b"dev F1", b"Perplexity", b"--vars.treebank masc"))
     assert spacy.load(tmp_path / "training" / "sample" / "pipeline")("Hi.")._.lm_score < 0
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..pipeline.loading import Model, load
+from ..pipeline.scorer import scorer_settings
 from ..pipeline.storage import doc_from_words
 from ..pipeline.views import views_of
 from ..trees.dependencies.conversion import Rules, to_dependencies
@@ -123,12 +124,12 @@ def count_parses(gold: Sequence[Tree], model: Model) -> pd.DataFrame:
     """For each sentence, the counts that `MEASURES` need. Dependencies are for English only."""
     nlp = load(model)
     docs = nlp.pipe(doc_from_words(nlp.vocab, tree.words) for tree in gold)
-    rows = []
+    rows, settings = [], scorer_settings(nlp)
     for tree, doc in zip(gold, docs):
         parses = [view.parse for view in views_of(doc)]
         if [parse.tree.words for parse in parses] != [tree.words]:
             raise InputError("The pipeline must keep the gold tokens and sentences.")
-        (parse,), scorer = parses, BracketScorer()
+        (parse,), scorer = parses, BracketScorer(**settings)
         scorer.add([tree], [parse.tree])
         lm_score = math.nan if parse.lm_score is None else parse.lm_score
         row = {**scorer.counts(), "words": len(tree.words), "lm_score": lm_score}

@@ -15,6 +15,7 @@ from .generate import generate, next_words
 from .label import label
 from .paper import paper
 from .parse import parse
+from .sentiment import evaluate_sentiment
 from .studies import compare, heads, vectors
 from .suites import pairs, syntaxgym
 from .surprisal import surprisal
@@ -32,6 +33,7 @@ app.command("generate")(generate)
 app.command("next-words")(next_words)
 app.command("convert")(convert)
 app.command("evaluate")(evaluate)
+app.command("evaluate-sentiment")(evaluate_sentiment)
 app.command("train", context_settings=TAKES_OVERRIDES)(train)
 app.command("assemble")(assemble)
 app.command("label")(label)

@@ -48,12 +48,12 @@ def evaluate(
 ) -> None:
     """Parse the gold words, and score the trees as EVALB does."""
     from ..pipeline.corpus import make_example, read_any_trees
-    from ..pipeline.scorer import make_scorer
+    from ..pipeline.scorer import make_scorer, scorer_settings
 
     with open_output(output, [gold]) as file:
         trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
         nlp = load_pipeline(model, gpu_id, inference=inference, samples=samples)
-        name, parser = find_parser(nlp)
+        _, parser = find_parser(nlp)
         examples = [make_example(nlp.vocab, tree) for tree in trees]
         nlp("Loading the weights is not timed.")
         started_at = time.perf_counter()
@@ -63,9 +63,7 @@ def evaluate(
         words = sum(len(tree.words) for tree in trees)
         speed = words / (time.perf_counter() - started_at)
 
-        settings = dict(nlp.get_pipe_config(name).get("scorer") or {})
-        if settings.pop("@scorers", None) != "spacy_rnng.Scorer.v1":
-            settings = {}
+        settings = scorer_settings(nlp)
         settings["ignore_labels"] = [*settings.get("ignore_labels", ()), *ignore_label]
         scores = {"sentences": len(trees), "words": words, "inference": parser.decoder.inference}
         scores |= make_scorer(**settings)(examples) | {"words_per_second": speed}

@@ -1,4 +1,4 @@
-"""`spacy rnng train`: one of the two RNNGs, in a run that resumes."""
+"""`spacy rnng train`: one of the two RNNGs or the sentiment model, in a run that resumes."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -15,6 +15,7 @@ from ._support import reporting_errors
 class Part(StrEnum):
     discriminative = "discriminative"
     generative = "generative"
+    sentiment = "sentiment"
 
 
 @reporting_errors()

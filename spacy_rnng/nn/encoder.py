@@ -46,7 +46,7 @@ class Encoder(nn.Module):
         self._counts = np.array([0, *words.values()])
         self.words = nn.Parameter(torch.randn(1 + len(words), word_width) * 0.03)
         self.affixes = nn.Parameter(torch.randn(affix_rows, affix_width) * 0.03)
-        sizes = [word_width + 3 * affix_width] + [width] * (depth - 1)
+        sizes = [width if layer else word_width + 3 * affix_width for layer in range(depth)]
         self.rightwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
         self.leftwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
         self.dropout = Dropout()
@@ -55,7 +55,7 @@ class Encoder(nn.Module):
         """Encode sentences of these `lengths`, whose `words` lie end to end."""
         vectors = self.embed(words)
         is_few = len(lengths) <= _FEW_SENTENCES and vectors.is_cpu
-        if is_few and not (self.training or torch.is_grad_enabled()):
+        if is_few and self.rightwards and not (self.training or torch.is_grad_enabled()):
             pairs: Any = list(zip(self.rightwards, self.leftwards))
             return torch.cat([read_both_ways(own, pairs) for own in vectors.split(list(lengths))])
         forwards = Chains.of(np.array(lengths))

@@ -41,7 +41,7 @@ def build_parser(
         )
     refs = {"tok2vec": tok2vec, "discriminative": discriminative, "generative": generative}
     layers = [layer for layer in refs.values() if layer is not None]
-    model: Model = Model("rnng", _encode, layers=layers, refs=refs)
+    model: Model = Model("rnng", encode_docs, layers=layers, refs=refs)
     if len({shim.settings.get("transitions") for shim in shims(model).values()} - {None}) > 1:
         raise InputError("The discriminative and generative models need the same `transitions`.")
     return model
@@ -63,9 +63,7 @@ def build_discriminative(
     shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
     settings = vars(shape) | _system(transitions, max_open, max_unary)
     shim = NetworkShim(_discriminative, settings)
-    return Model(
-        "rnng_discriminative", _conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim]
-    )
+    return Model("rnng_discriminative", conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
 
 
 def build_generative(
@@ -100,7 +98,7 @@ def build_transformer(
 
 
 def shims(model: Model) -> dict[str, NetworkShim]:
-    """The networks of a `Parser.v1` by argument. A `tok2vec` that is not our own has none."""
+    """A component's networks by argument. A `tok2vec` that is not our own has none."""
     layers = {name: model.maybe_get_ref(name) for name in model.ref_names}
     return {
         name: layer.shims[0]
@@ -109,7 +107,7 @@ def shims(model: Model) -> dict[str, NetworkShim]:
     }
 
 
-def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+def encode_docs(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     return model.get_ref("tok2vec")(docs, is_train)
 
 
@@ -137,7 +135,7 @@ def _controller(settings: Json, inventory: Json) -> tuple[TransitionSystem, Sett
     return SYSTEMS[settings["transitions"]](inventory["labels"], **bounds), shape
 
 
-def _conditional_loss(
+def conditional_loss(
     model: Model, inputs: tuple[Sequence[Tree], Floats2d], is_train: bool
 ) -> tuple[float, Callable]:
     shim: Any = model.shims[0]

@@ -9,6 +9,7 @@ import random
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -134,18 +135,23 @@ def read_any_trees(source: str, *, preset: str, encoding: str) -> Iterable[Tree]
     return read_treebank([source], preset=preset, encoding=encoding)
 
 
-def make_example(vocab: Vocab, tree: Tree) -> Example:
-    """An Example whose predicted side has the gold words and sentence boundaries, and no more."""
-    return Example(doc_from_words(vocab, tree.words), doc_from_tree(vocab, tree))
+def make_example(vocab: Vocab, tree: Tree, *, brackets: bool = False) -> Example:
+    """The predicted side has the gold words and sentence, and if asked the unlabelled tree."""
+    reference = doc_from_tree(vocab, tree)
+    if not brackets:
+        return Example(doc_from_words(vocab, tree.words), reference)
+    bare = replace(tree.with_label("X"), tags=("XX",) * len(tree.words))
+    return Example(doc_from_tree(vocab, bare), reference)
 
 
 def create_corpus(
-    path: Path | None, shuffle: bool = False, limit: int = 0
+    path: Path | None, shuffle: bool = False, limit: int = 0, brackets: bool = False
 ) -> Callable[[Language], Iterator[Example]]:
     """The reader `spacy_rnng.Corpus.v1`, which streams one Example for each sentence.
 
     shuffle: give a new order on each pass, drawn from the generator that `training.seed` seeds.
     limit: use only the first so many sentences, or all if 0.
+    brackets: put the gold tree, without labels, on the predicted side, for `rnng_sentiment`.
     """
     if limit < 0:
         raise InputError(f"The corpus's limit is {limit}, but must be 0 (no limit) or more.")
@@ -160,7 +166,7 @@ def create_corpus(
         if shuffle:
             random.shuffle(order)
         for index in order:
-            yield make_example(nlp.vocab, corpus[index])
+            yield make_example(nlp.vocab, corpus[index], brackets=brackets)
 
     return read
 

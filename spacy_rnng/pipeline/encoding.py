@@ -47,7 +47,7 @@ def read_examples(examples: Sequence[Example], *, aligned: bool) -> tuple[list[T
             leaves = [token.i for token in example.x if not token.is_space]
             if [example.x[i].text for i in leaves] != [word for t in own for word in t.words]:
                 raise InputError(
-                    "With a listener, rnng_parser must train on the trees' own tokens. "
+                    "With a listener, the component must train on the trees' own tokens. "
                     'Read the corpus with @readers = "spacy_rnng.Corpus.v1".'
                 )
         start = 0
@@ -88,8 +88,8 @@ def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]],
     upstream = tok2vec.predict(docs)
     if any(len(vectors) and not vectors.any() for vectors in upstream):
         raise InputError(
-            "rnng_parser listens to a tok2vec or transformer component that has not run. "
-            "Keep that component enabled, and before rnng_parser."
+            "A component listens to a tok2vec or transformer component that has not run. "
+            "Keep that one enabled, and before its listeners."
         )
     return lambda places: _join([upstream[place.doc][place.leaves] for place in places])
 

@@ -34,21 +34,11 @@ def initialize(
     before = {name: start[name].inventory if start else {} for name in networks}
 
     def set_up(name: str, inventory: Json) -> None:
-        networks[name].initialize(inventory)
-        if start:
-            _continue(networks[name], start[name], name)
+        _set_up(networks[name], inventory, start[name] if start else None, name)
 
     if (tok2vec := model.maybe_get_ref("tok2vec")) is not None:
-        for layer in tok2vec.walk():
-            if layer.name == own_encoder.NAME:
-                shim: Any = layer.shims[0]
-                if layer is tok2vec:
-                    set_up("tok2vec", {"words": _words(shim, counts, before["tok2vec"])})
-                else:
-                    shim.initialize({"words": _words(shim, counts, {})})
-        tok2vec.initialize(X=docs)
+        inputs = initialize_encoder(tok2vec, counts, docs, (start or {}).get("tok2vec"))
         old = before["discriminative"]
-        inputs = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
         if inputs != old.get("inputs", inputs):
             raise InputError(f"tok2vec has width {inputs}, but the start's has {old['inputs']}.")
         tags = list(dict.fromkeys([*old.get("tags", ()), *counts.tags]))
@@ -58,6 +48,20 @@ def initialize(
         words = _words(networks["generative"], counts, old)
         classes = count_classes(counts.words, words, old.get("classes"))
         set_up("generative", _grammar(counts, old) | {"words": words, "classes": classes})
+
+
+def initialize_encoder(
+    tok2vec: Model, counts: Counts, docs: list[Doc], start: Stored | None = None
+) -> int:
+    """Give any `tok2vec` weights, and return its width. Only our own can continue a `start`."""
+    for layer in tok2vec.walk():
+        if layer.name == own_encoder.NAME:
+            shim: Any = layer.shims[0]
+            stored = start if layer is tok2vec else None
+            words = _words(shim, counts, stored.inventory if stored else {})
+            _set_up(shim, {"words": words}, stored, "tok2vec")
+    tok2vec.initialize(X=docs)
+    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
 
 
 def _grammar(counts: Counts, old: Json) -> dict[str, Any]:
@@ -75,7 +79,10 @@ def _words(shim: NetworkShim, counts: Counts, old: Json) -> dict[str, int]:
     return {word: known[word] + counts.words[word] for word in words}
 
 
-def _continue(shim: NetworkShim, stored: Stored, name: str) -> None:
+def _set_up(shim: NetworkShim, inventory: Json, stored: Stored | None, name: str) -> None:
+    shim.initialize(inventory)
+    if stored is None:
+        return
     if differences := stored.differences(shim.settings, ignore=_FREE_SETTINGS):
         raise InputError(
             f"The {name} network to start from does not fit the config: {differences}."

@@ -13,7 +13,7 @@ from .views import SentenceView, has_field, is_blank, sentence_at, sentences_of,
 
 def find_phrase(span: Span) -> tuple[SentenceView, int]:
     """The span's phrase: in a unary chain the first with the span's label, else the outermost."""
-    start, end = _trim(span)
+    start, end = trim(span)
     sentence = sentence_at(span.doc[start]) if start < end else None
     view = sentence.view(span.doc) if sentence else None
     if view is not None:
@@ -28,7 +28,7 @@ def find_phrase(span: Span) -> tuple[SentenceView, int]:
 def sentence_records(span: Span) -> list[Record]:
     """The record of the sentence that the span is, or none if the span is only whitespace."""
     doc = span.doc
-    start, end = _trim(span)
+    start, end = trim(span)
     if start == end:
         return []
     first, last = doc[start], doc[end - 1]
@@ -85,7 +85,7 @@ def _describe(span: Span) -> str:
     return f"doc[{span.start}:{span.end}] ({span[:8].text!r}{'...' if len(span) > 8 else ''})"
 
 
-def _trim(span: Span) -> tuple[int, int]:
+def trim(span: Span) -> tuple[int, int]:
     """The span's range of tokens without the whitespace at its edges."""
     doc, start, end = span.doc, span.start, span.end
     while start < end and is_blank(doc[start]):

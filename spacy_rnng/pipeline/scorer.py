@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from spacy.language import Language
 from spacy.training import Example
 
 from ..trees.scoring import EQUIVALENT_LABELS, PUNCTUATION_TAGS, BracketScorer
 from ..trees.tree import Tree
+from .factory import find_parser
 from .storage import StoredSentence, read_sentences
 
 #: spaCy's tagger reports `tag_acc` too, and a pipeline's scores share one dictionary.
@@ -29,6 +31,12 @@ def make_scorer(
         "equivalent_labels": dict(equivalent_labels),
     }
     return partial(score_examples, settings)
+
+
+def scorer_settings(nlp: Language) -> dict[str, Any]:
+    """The arguments of `make_scorer` that the pipeline's parser is configured with."""
+    settings = dict(nlp.get_pipe_config(find_parser(nlp)[0]).get("scorer") or {})
+    return settings if settings.pop("@scorers", None) == "spacy_rnng.Scorer.v1" else {}
 
 
 def score_examples(

@@ -32,14 +32,18 @@ def build_tok2vec(
     """`spacy_rnng.BiLSTMTok2Vec.v1`. It also takes lists of normalised words in place of Docs."""
     sizes = {
         "width": width,
-        "depth": depth,
         "word_width": word_width,
         "affix_width": affix_width,
         "affix_rows": affix_rows,
     }
     if width % 2 or min(sizes.values()) < 1:
         raise InputError(f"The encoder needs an even width and sizes of at least 1, not {sizes}.")
-    settings = sizes | {"min_count": min_count, "max_words": max_words}
+    if depth < 0 or (depth == 0 and width != word_width + 3 * affix_width):
+        raise InputError(
+            "The encoder needs a depth of at least 1, or else of 0 and the width of its "
+            "embeddings, which is word_width + 3 * affix_width."
+        )
+    settings = sizes | {"depth": depth, "min_count": min_count, "max_words": max_words}
     return Model(
         NAME,
         _forward,

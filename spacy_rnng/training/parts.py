@@ -19,19 +19,19 @@ from ..pipeline.architectures import shims
 RUNS, EPOCHS = "rnng_runs", "rnng_epochs"
 
 
-def parser_name(config: Config) -> str:
-    """The name of the config's one `rnng_parser`."""
+def component_name(config: Config, factory: str = "rnng_parser") -> str:
+    """The name of the config's one component of this kind."""
     components = config.get("components", {})
-    names = [name for name, block in components.items() if block.get("factory") == "rnng_parser"]
+    names = [name for name, block in components.items() if block.get("factory") == factory]
     if len(names) != 1:
-        raise InputError(f'The config needs one factory = "rnng_parser", but has {len(names)}.')
+        raise InputError(f'The config needs one factory = "{factory}", but has {len(names)}.')
     return names[0]
 
 
 def narrow(config: Config, part: str) -> Config:
     """The config without the other part, and without all that only the other part needs."""
     config = config.copy()
-    name = parser_name(config)
+    name = component_name(config)
     parser = config["components"][name]
     model = parser.setdefault("model", {})
     if model.get(part, {}) is None:
@@ -47,9 +47,9 @@ def narrow(config: Config, part: str) -> Config:
 def join(discriminative: Language, generative: Language) -> Language:
     """The first pipeline, with the generative model of the second."""
     for source in (discriminative, generative):
-        bundle.ensure_weights(source.get_pipe(parser_name(source.config)).model, source.lang)  # type: ignore[attr-defined]
+        bundle.ensure_weights(source.get_pipe(component_name(source.config)).model, source.lang)  # type: ignore[attr-defined]
     config = discriminative.config.copy()
-    name, other_name = parser_name(config), parser_name(generative.config)
+    name, other_name = component_name(config), component_name(generative.config)
     networks = shims(discriminative.get_pipe(name).model)  # type: ignore[attr-defined]
     networks.pop("generative", None)
     other = shims(generative.get_pipe(other_name).model)  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Training one RNNG. Unlike `spacy train`, a run resumes where it was killed."""
+"""Training one model. Unlike `spacy train`, a run resumes where it was killed."""
 
 from __future__ import annotations
 
@@ -8,18 +8,20 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import cast
 
+from spacy.pipeline import TrainablePipe
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, minibatch, registry
 from thinc.api import Config, set_dropout_rate
 
 from ..errors import InputError
 from ..pipeline.architectures import shims
-from ..pipeline.component import RNNGParser
 from ..pipeline.corpus import make_example, open_corpus
+from ..pipeline.loading import configure
 from ..trees.derivations import Ints
 from ..trees.tree import Tree
 from ..trees.variation import join_hyphens, vary
@@ -29,6 +31,11 @@ from .checkpoint import Progress, Weights
 from .mixture import Mixture
 from .schedule import Schedule
 
+_SCORES = {
+    "discriminative": {"dev F1": "brackets_f", "dev tags": "rnng_tag_acc"},
+    "sentiment": {"dev roots": "sentiment_root_acc", "dev nodes": "sentiment_node_acc"},
+}
+
 
 class Run:
     """A run's folder holds `checkpoint.safetensors` until it has finished, and then `model/`.
@@ -37,9 +44,10 @@ class Run:
     """
 
     def __init__(self, config: Config, part: str, folder: Path, *, overwrite: bool) -> None:
-        self.config = parts.narrow(config, part)
+        is_rnng = part != "sentiment"
+        self.config = parts.narrow(config, part) if is_rnng else config
         self.part = part
-        self.name = parts.parser_name(self.config)
+        self.name = parts.component_name(config, "rnng_parser" if is_rnng else "rnng_sentiment")
         filled = self.config.interpolate()
         self.schedule = Schedule.from_config(filled, part)
         self.seed = filled.get("training", {}).get("seed") or 0
@@ -77,8 +85,8 @@ class Run:
     def _fingerprint(self, config: Config) -> str:
         components = dict(config["components"])
         # The search settings have no bearing on training.
-        parser = components[self.name]
-        components[self.name] = [parser["model"], parser.get("training_precision")]
+        own = components[self.name]
+        components[self.name] = [own.get("model"), own.get("training_precision")]
         optimizer = config.get("training", {}).get("optimizer")
         facts = [config["nlp"].get("lang"), components, optimizer, vars(self.schedule), self.seed]
         facts += [corpus.digest() for corpus in (*self.train.corpora, self.dev)]
@@ -91,8 +99,9 @@ class Run:
     def start(self, *, gpu_id: int = -1) -> None:
         """Build the pipeline and the optimizer, new or as the checkpoint has them."""
         self.nlp = init_nlp(self.config, use_gpu=gpu_id)
-        self.parser = cast(RNNGParser, self.nlp.get_pipe(self.name))
-        self.parser.decoder = replace(self.parser.decoder, inference="greedy", attention=False)
+        self.model = cast(TrainablePipe, self.nlp.get_pipe(self.name)).model
+        if self.part != "sentiment":
+            configure(self.nlp, inference="greedy", attention=False)
         training = self.nlp.config.interpolate()["training"]
         self.optimizer = registry.resolve({"optimizer": training["optimizer"]})["optimizer"]
         self._unchanged = {
@@ -147,7 +156,7 @@ class Run:
         share, drop = self.schedule.variation, self.schedule.dropout
         if self.part == "generative":
             # It needs no Docs, and making them would take a tenth of the step.
-            layer = self.parser.model.get_ref("generative")
+            layer = self.model.get_ref("generative")
             set_dropout_rate(layer, drop)
             loss, backprop = layer.begin_update(list(map(_normalised, trees)))
             backprop(1 / int(self.train.lengths[batch].sum()))
@@ -163,7 +172,7 @@ class Run:
     def _end_epoch(self) -> None:
         progress = self.progress
         with self.nlp.use_params(self.optimizer.averages):
-            dev = self._bracket_scores() if self.part == "discriminative" else self._joint_loss()
+            dev = self._joint_loss() if self.part == "generative" else self._accuracy()
             row = {"epoch": progress.epoch + 1, "loss": progress.loss / progress.words, **dev}
             progress.rows.append(row | {"words/s": progress.words / progress.seconds})
             if not self.best or _merit(row) >= _merit(progress.rows[progress.best_epoch]):
@@ -172,14 +181,15 @@ class Run:
         progress.batch = progress.words = 0
         progress.loss = progress.seconds = 0.0
 
-    def _bracket_scores(self) -> dict[str, float]:
-        scores = self.nlp.evaluate([make_example(self.nlp.vocab, tree) for tree in self.dev])
-        return {"dev F1": 100 * scores["brackets_f"], "dev tags": 100 * scores["rnng_tag_acc"]}
+    def _accuracy(self) -> dict[str, float]:
+        example = partial(make_example, self.nlp.vocab, brackets=self.part == "sentiment")
+        scores = self.nlp.evaluate(list(map(example, self.dev)))
+        return {column: 100 * scores[key] for column, key in _SCORES[self.part].items()}
 
     def _joint_loss(self) -> dict[str, float]:
         """−log p(words, tree) for each word of the dev trees that the model can build."""
-        layer = self.parser.model.get_ref("generative")
-        system = shims(self.parser.model)["generative"].network.controller.system
+        layer = self.model.get_ref("generative")
+        system = shims(self.model)["generative"].network.controller.system
         trees = list(map(_normalised, filter(system.can_build, self.dev)))
         trees.sort(key=lambda tree: len(tree.words))
         loss = sum(layer.predict(batch) for batch in minibatch(trees, 128))
@@ -203,4 +213,6 @@ def _normalised(tree: Tree) -> Tree:
 
 
 def _merit(row: dict[str, float]) -> float:
+    if "dev roots" in row:
+        return row["dev roots"] + row["dev nodes"]
     return row["dev F1"] if "dev F1" in row else -row["dev loss"]

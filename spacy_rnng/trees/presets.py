@@ -21,11 +21,13 @@ class Preset:
     clean_leaves: turns the leaves of a tree into as many cleaned ones, `None` for one to drop.
     phrase_labels: if given, a phrase with any other label is replaced by its children.
     repairs: pairs of faulty and mended text, replaced before the brackets are parsed.
+    has_markup: whether lines that start with `<` are SGML around the trees.
     """
 
     clean_leaves: Callable[[Iterable[Leaf]], Iterable[Leaf | None]]
     phrase_labels: frozenset[str] | None = None
     repairs: tuple[tuple[str, str], ...] = ()
+    has_markup: bool = False
 
 
 # fmt: off
@@ -109,6 +111,7 @@ PRESETS: dict[str, Preset] = {
     ),
     "craft": Preset(_penn_leaves, phrase_labels=PENN_PHRASE_LABELS),
     "historical": Preset(_historical_leaves),
+    "chinese": Preset(_penn_leaves, has_markup=True),
 }
 
 

@@ -60,4 +60,4 @@ def _repaired(lines: Iterable[str], preset: Preset) -> Iterator[str]:
     for line in lines:
         for faulty, mended in preset.repairs:
             line = line.replace(faulty, mended)
-        yield line
+        yield "\n" if preset.has_markup and line.lstrip().startswith("<") else line

@@ -214,3 +214,16 @@ def test_a_published_encoder_fine_tunes(corpus, tmp_path):
     train(corpus, name, tmp_path, overrides | {"schedule.discriminative.epochs": 3})
     options = ["--model", tmp_path / "model", "--inference", "greedy", "--json"]
     assert json.loads(rnng("evaluate", corpus, *options).stdout)["brackets_f"] > 0.5
+
+
+def test_sentiment_listens_to_the_transformer_after_a_parser(encoder, tmp_path):
+    trees = "(4 (2 the) (4 dog))\n(0 (2 the) (0 cat))\n" * 20
+    rnng("convert", "-", "--output", tmp_path / "trees.spacy", input=trees)
+    options = dict.fromkeys(["paths.train", "paths.dev"], tmp_path / "trees.spacy")
+    options |= {"paths.encoder": encoder, "schedule.sentiment.learn_rate": 0.01}
+    config = tiny.ROOT / "configs" / "sentiment-transformer.cfg"
+    rnng("train", config, "--part", "sentiment", "-o", tmp_path, *flags(options))
+    nlp = spacy.load(tmp_path / "model")
+    nlp.add_pipe("rnng_parser", first=True, config={"inference": "greedy"})
+    found = [sentence._.sentiment for sentence in nlp("the dog\n\nthe cat").sents]
+    assert found == ["very positive", "very negative"]

@@ -67,7 +67,7 @@ def list_models(config: Config, corpus: Path, output: Path) -> dict[str, Model]:
         if view not in VIEWS or part not in ("discriminative", "generative"):
             raise InputError(f"[models.{name}] has an unknown part or trees: {part}, {view}.")
         own = config.copy()
-        own["components"][parts.parser_name(own)]["model"][part].update(changes)
+        own["components"][parts.component_name(own)]["model"][part].update(changes)
         folder = corpus if view == "labelled" else output / "corpora" / view
         own["paths"].update({split: str(folder / f"{split}.spacy") for split in ("train", "dev")})
         models[name] = Model(name, part, view, own, output / "models" / name)

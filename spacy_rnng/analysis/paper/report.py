@@ -81,7 +81,7 @@ def _training(models: list[Model]) -> Section:
         measure = next(name for name in panels if name in epochs)
         panels[measure].plot(epochs["epoch"], epochs[measure], ".-", label=model.name)
         config = model.config.interpolate()
-        shape = config["components"][parts.parser_name(config)]["model"][model.part]
+        shape = config["components"][parts.component_name(config)]["model"][model.part]
         last = [f"{value:.3f}" for value in epochs[measure][-3:]]
         rows[model.name] = [shape.get("width"), shape.get("layers"), len(epochs), ", ".join(last)]
     for measure, axes in panels.items():

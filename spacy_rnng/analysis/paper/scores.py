@@ -24,7 +24,7 @@ _SEARCH = ("samples", "flattening", "proposal_weight", "seed")
 def count_on_test(model: Model, test: Path) -> pd.DataFrame:
     """Computed only if the model, its proposal, the search or the test trees have changed."""
     corpus, config = open_corpus(test), model.config.interpolate()
-    parser = config["components"][parts.parser_name(config)]
+    parser = config["components"][parts.component_name(config)]
     search = {name: parser[name] for name in _SEARCH if name in parser}
     runs = [own.meta[parts.RUNS] for own in (model, model.proposal) if own]
     key = hashlib.sha256(json.dumps([__version__, corpus.digest(), search, runs]).encode())

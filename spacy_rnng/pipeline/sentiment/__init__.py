@@ -1,0 +1,1 @@
+"""The `rnng_sentiment` component."""

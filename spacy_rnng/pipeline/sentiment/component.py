@@ -1,0 +1,128 @@
+"""Sentiment for each constituent and word of the trees that a Doc already has."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training.batchers import minibatch_by_words
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ...errors import InputError
+from ...trees.binary import binarise
+from ...trees.counts import Counts
+from ...trees.sentiment import CLASSES, gold_classes
+from .. import architectures, encoding, inventories
+from ..encoding import Place
+from ..storage import Record, read_trees, record_key
+from ..views import Sentence, SentenceView, sentences_of
+from . import extensions
+
+_BATCH_WORDS = 4000
+
+#: For each Doc, its sentences' records with their sentiment, by the character of their start.
+Predictions = list[dict[int, Record]]
+
+
+class TreeSentiment(TrainablePipe):
+    def __init__(self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None) -> None:
+        super().__init__(vocab, model, name)
+        self.scorer = scorer
+        self._shim = architectures.shims(model)["sentiment"]
+        extensions.register()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return CLASSES
+
+    def predict(self, docs: Iterable[Doc]) -> Predictions:
+        """A fallback tree says nothing of syntax, and gets no sentiment."""
+        docs = list(docs)
+        self._require_weights()
+        extensions.register()  # A process that was spawned has not run `__init__`.
+        found = [
+            (Place.of(view.parse.tree.words, number, view.leaves), sentence, view)
+            for number, doc in enumerate(docs)
+            for sentence in self._sentences(doc)
+            if not sentence.record.get("is_fallback") and (view := sentence.view(doc))
+        ]
+        predictions: Predictions = [{} for _ in docs]
+        if not found:
+            return predictions
+        encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
+        for batch in minibatch_by_words(found, _BATCH_WORDS, get_length=lambda x: len(x[0].leaves)):
+            forest = binarise([view.parse.tree for _, _, view in batch])
+            with torch.inference_mode():
+                logits = self._shim.network(forest, encode([place for place, _, _ in batch]))
+            nodes = zip(forest.owners.tolist(), forest.starts.tolist(), forest.ends.tolist())
+            by_node = dict(zip(nodes, logits.softmax(1).tolist()))
+            for owner, (place, sentence, view) in enumerate(batch):
+                own = {words: by_node[owner, *words] for words in _ranges(view)}
+                record = extensions.with_sentiment(docs[place.doc], sentence, view.leaves, own)
+                predictions[place.doc][sentence.start_char] = record
+        return predictions
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
+        for doc, records in zip(docs, predictions):
+            doc.user_data.update((record_key(start), own) for start, own in records.items())
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        validate_get_examples(get_examples, "TreeSentiment.initialize")
+        trees = [tree for example in get_examples() for tree in read_trees(example.y)]
+        if not sum(len(gold_classes(tree)) for tree in trees):
+            raise InputError(f"{self.name} has no trees to learn from. See docs/sentiment.md.")
+        docs = [example.x for example in islice(get_examples(), 10)]
+        inputs = inventories.initialize_encoder(self.model.get_ref("tok2vec"), Counts(trees), docs)
+        self._shim.initialize({"inputs": inputs})
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the reference trees. The gradient is that of the loss per word."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "TreeSentiment.update")
+        if not any(len(example.x) for example in examples):
+            return losses
+        self._require_weights()
+        set_dropout_rate(self.model, drop)
+        tok2vec = self.model.get_ref("tok2vec")
+        trees, places = encoding.read_examples(examples, aligned=encoding.is_listener(tok2vec))
+        vectors, backprop_vectors = encoding.begin_update(tok2vec, [e.x for e in examples], places)
+        loss, backprop = self.model.get_ref("sentiment").begin_update((trees, vectors))
+        backprop_vectors(backprop(1 / len(vectors)))
+        losses[self.name] += loss
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def _require_weights(self) -> None:
+        if self._shim.is_empty:
+            raise InputError(
+                f"{self.name} has no weights, and none are bundled. "
+                "Train it with `spacy project run sentiment`."
+            )
+
+    def _sentences(self, doc: Doc) -> list[Sentence]:
+        try:
+            return sentences_of(doc)
+        except InputError as error:
+            raise InputError(f"{self.name} must come after a parser. {error}") from None
+
+
+def _ranges(view: SentenceView) -> list[tuple[int, int]]:
+    """The words of each word and phrase."""
+    words = [(word, word + 1) for word in range(len(view.leaves))]
+    return words + [(start, end) for _, start, end in view.parse.tree.phrases]

@@ -1,0 +1,41 @@
+"""The scorer `spacy_rnng.SentimentScorer.v1`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from spacy.training import Example
+
+from ...trees.sentiment import gold_classes
+from ..storage import read_sentences
+from .extensions import character_key
+
+
+def make_scorer() -> Callable[..., dict[str, float | None]]:
+    return score_examples
+
+
+def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+    """Accuracy at the roots, and at those gold nodes that the predicted trees have too."""
+    roots: list[bool] = []
+    nodes: list[bool | None] = []
+    for example in examples:
+        predicted = read_sentences(example.x.user_data, example.x.text)
+        fields = {own.offset: own.record.get("sentiment", {}) for own in predicted}
+        for gold in read_sentences(example.y.user_data, example.y.text):
+            starts, ends = gold.record["word_starts"], gold.record["word_ends"]
+            field = fields.get(gold.offset, {})
+            for (start, end), wanted in gold_classes(gold.tree()).items():
+                values = field.get(character_key(starts[start], ends[end - 1]))
+                nodes.append(None if values is None else bool(np.argmax(values) == wanted))
+                if end - start == len(starts):
+                    roots.append(bool(nodes[-1]))
+    verdicts = {
+        "sentiment_root_acc": roots,
+        "sentiment_node_acc": [own for own in nodes if own is not None],
+        "sentiment_node_coverage": [own is not None for own in nodes],
+    }
+    return {name: fmean(own) if own else None for name, own in verdicts.items()}
