@@ -45,10 +45,12 @@ def main(
         for word in words["word"]
     ]
     words["is_final"] = [bool(re.search(r"[.!?]['\"]*$", word)) for word in words["word"]]
-    models = {"This model": "surprisal"}
-    if peer:
-        stories = [list(story["word"]) for _, story in words.groupby("item")]
-        words["peer"], models[peer] = _peer_surprisals(peer, stories), "peer"
+    models = {"This model by sentence": "surprisal", "This model by story": "passage_surprisal"}
+    sentences = (words["end_surprisal"] > 0).shift(fill_value=False).cumsum()
+    for unit, keys in {"sentence": sentences, "story": words["item"]}.items():
+        if peer:
+            texts = [list(text["word"]) for _, text in words.groupby(keys)]
+            words[unit], models[f"{peer} by {unit}"] = _peer_surprisals(peer, texts), unit
     baseline = _r_squared(words, BASELINE)
     print(f"{len(words):,} words. Baseline R²: {baseline:.4f}")
     for name, column in models.items():
@@ -66,8 +68,8 @@ def _r_squared(words: pd.DataFrame, names: Sequence[str]) -> float:
 
 
 @torch.inference_mode()
-def _peer_surprisals(name: str, stories: Sequence[Sequence[str]]) -> list[float]:
-    """Each story is read whole, in windows that overlap by half."""
+def _peer_surprisals(name: str, texts: Sequence[Sequence[str]]) -> list[float]:
+    """Each text is read whole, in windows that overlap by half."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     tokenizer, model = (
@@ -75,8 +77,8 @@ def _peer_surprisals(name: str, stories: Sequence[Sequence[str]]) -> list[float]
         AutoModelForCausalLM.from_pretrained(name),
     )
     found = []
-    for story in stories:
-        pieces = [tokenizer.encode(" " * (i > 0) + word) for i, word in enumerate(story)]
+    for text in texts:
+        pieces = [tokenizer.encode(" " * (i > 0) + word) for i, word in enumerate(text)]
         ids = torch.tensor([tokenizer.bos_token_id, *(piece for own in pieces for piece in own)])
         nats = torch.zeros(0)
         for start in range(0, max(1, len(ids) - _CONTEXT // 2), _CONTEXT // 2):

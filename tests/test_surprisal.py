@@ -16,6 +16,7 @@ from commands import rnng
 from spacy.tokens import Doc, DocBin
 
 import spacy_rnng
+from spacy_rnng.analysis.repetition import Cache
 
 
 @pytest.fixture(scope="module")
@@ -128,3 +129,20 @@ def test_the_tutorial_finds_the_garden_path(tmp_path, monkeypatch):
             exec(code, names)
     assert (tmp_path / "garden-paths.png").read_bytes().startswith(b"\x89PNG")
     assert names["means"]["no comma"] > names["means"]["comma"] + 2
+
+
+def test_only_passage_surprisal_knows_the_sentences_before(bundled):
+    table = spacy_rnng.surprisal(["The huntsman slept. The huntsman woke."], bundled["beam"])
+    plain, cached = table["surprisal"], table["passage_surprisal"]
+    assert list(cached[:3]) == pytest.approx(list(plain[:3]))
+    assert plain[4] == pytest.approx(plain[1], abs=1e-3) and cached[4] < plain[4] - 5
+
+
+def test_the_cache_keeps_the_probabilities_summing_to_one():
+    def probability(token):
+        cache = Cache(weight=0.5, half=2)
+        cache.read(["a", "b", "a", "a", "c"], [2.0] * 5)
+        return 2 ** -cache.read(["a", token], [2.0, 2.0])[1]
+
+    assert sum(map(probability, "abcd")) == pytest.approx(1)
+    assert probability("b") > probability("d") > 0

@@ -15,6 +15,8 @@ from ..errors import InputError
 from ..pipeline.sentences import split_sentences
 from ..pipeline.storage import read_sentences
 from ..trees.measures import Measures
+from ..trees.words import normalise
+from .repetition import Cache
 
 #: Wraps the stream of parsed Docs, given their number, to show progress.
 Watch = Callable[[Iterable[Doc], int], Iterable[Doc]]
@@ -30,6 +32,8 @@ class Word:
     tokens: list[Measures] = field(default_factory=list)
     #: The cost of ending any sentence whose last token is one of these.
     end_surprisal: float = 0.0
+    #: The tokens' surprisal given the passage's earlier sentences too.
+    passage_surprisal: float = 0.0
 
 
 def parse_texts(
@@ -68,13 +72,17 @@ def read_passages(
 def _words(text: str, doc: Doc) -> list[Word]:
     words = list(map(Word, text.split()))
     ends = list(accumulate(len(word) + 1 for word in doc.text.split()))
+    cache = Cache()
     for sentence in read_sentences(doc.user_data, doc.text):
-        reading = sentence.parse().reading
-        if reading is None:
+        parse = sentence.parse()
+        if (reading := parse.reading) is None:
             continue
-        for start, measures in zip(sentence.record["word_starts"], reading.words):
+        tokens = list(map(normalise, parse.tree.words))
+        cached = cache.read(tokens, [own.surprisal for own in reading.words])
+        for start, measures, bits in zip(sentence.record["word_starts"], reading.words, cached):
             word = words[bisect_right(ends, sentence.offset + start)]
             word.tokens.append(measures)
+            word.passage_surprisal += bits
         word.end_surprisal += reading.end_surprisal
     return words
 

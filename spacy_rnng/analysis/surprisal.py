@@ -135,9 +135,10 @@ def _measure(parts: Sequence[Sequence[Word]]) -> pd.DataFrame:
         tokens = [token for word in words for token in word.tokens]
         row = Measures.over(tokens)._asdict()
         row |= {"end_surprisal": sum(word.end_surprisal for word in words), "tokens": len(tokens)}
+        row["passage_surprisal"] = sum(word.passage_surprisal for word in words)
         # The words of a sentence that was too long to parse have no tokens.
         rows.append(row if all(word.tokens for word in words) else {})
     first, *others = Measures._fields
-    names = [first, "end_surprisal", *others, "tokens"]
+    names = [first, "end_surprisal", "passage_surprisal", *others, "tokens"]
     dtypes = dict.fromkeys(names, "float64") | _DTYPES | {"tokens": "Int64"}
     return pd.DataFrame(rows, columns=names).astype(dtypes)
