@@ -46,7 +46,7 @@ vars:
   # The pipeline whose trees it is also scored on. Empty for none.
   parser: bundled
   # For `bundle`.
-  pipeline: ${vars.output}/${vars.treebank}/language-model/pipeline
+  pipeline: ${vars.output}/${vars.treebank}/distilled/pipeline
 
 assets:
   # Weasel's own git assets cannot name a commit, so `prepare` fetches these.
