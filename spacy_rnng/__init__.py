@@ -14,43 +14,59 @@ if TYPE_CHECKING:
     from .analysis.generation import generate, next_words
     from .analysis.heads import head_statistics
     from .analysis.phrases import phrase_vectors
+    from .analysis.pictures import draw, to_latex, trace
     from .analysis.surprisal import surprisal
+    from .pipeline.queries import clauses, complexity, conjuncts, covering, find, head_word
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "NonConstituentException",
+    "clauses",
     "compare",
+    "complexity",
+    "conjuncts",
+    "covering",
+    "draw",
+    "find",
     "generate",
     "head_statistics",
+    "head_word",
     "next_words",
     "phrase_clusters",
     "phrase_vectors",
     "register_extensions",
     "surprisal",
+    "to_latex",
+    "trace",
 ]
 
-_ANALYSES = {
-    "compare": "comparison",
-    "generate": "generation",
-    "head_statistics": "heads",
-    "next_words": "generation",
-    "phrase_clusters": "clusters",
-    "phrase_vectors": "phrases",
-    "surprisal": "surprisal",
+_MODULES = {
+    "analysis.clusters": ["phrase_clusters"],
+    "analysis.comparison": ["compare"],
+    "analysis.generation": ["generate", "next_words"],
+    "analysis.heads": ["head_statistics"],
+    "analysis.phrases": ["phrase_vectors"],
+    "analysis.pictures": ["draw", "to_latex", "trace"],
+    "analysis.surprisal": ["surprisal"],
+    "pipeline.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ANALYSES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".analysis.{_ANALYSES[name]}", __name__), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def register_extensions() -> None:
-    """Make the `._` extensions available, which is all it takes to read stored Docs."""
+def register_extensions(prefix: str = "") -> None:
+    """Make the `._` extensions available, which is all it takes to read stored Docs.
+
+    prefix: goes before the names that benepar has too.
+    """
     from .pipeline import extensions
     from .pipeline.sentiment import extensions as sentiment
 
-    extensions.register()
+    extensions.register(prefix)
     sentiment.register()

@@ -15,6 +15,7 @@ from .generate import generate, next_words
 from .label import label
 from .paper import paper
 from .parse import parse
+from .search import search
 from .sentiment import evaluate_sentiment
 from .studies import compare, heads, vectors
 from .suites import pairs, syntaxgym
@@ -25,6 +26,7 @@ app = typer.Typer(
     help="Parse with, train and study Recurrent Neural Network Grammars.", no_args_is_help=True
 )
 app.command("parse")(parse)
+app.command("search")(search)
 app.command("dependencies")(dependencies)
 app.command("surprisal")(surprisal)
 app.command("syntaxgym")(syntaxgym)

@@ -1,7 +1,7 @@
 """The `rnng_parser` component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -20,9 +20,11 @@ from ..search.decoder import Decoder
 from ..search.lanes import map_in_lanes
 from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
+from ..trees.patterns import compile_pattern
 from . import architectures, bundle, encoding, extensions, inventories
 from .dependencies import choose_rules, set_dependencies
 from .encoding import Place
+from .queries import find
 from .sentences import split_sentences
 from .start import read_start
 from .storage import read_trees, write_parses
@@ -50,6 +52,8 @@ class RNNGParser(TrainablePipe):
         training_precision: str,
         scorer: Callable | None,
         dependencies: str | None = None,
+        prefix: str = "",
+        spans: Mapping[str, str] | None = None,
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
@@ -65,7 +69,11 @@ class RNNGParser(TrainablePipe):
         self.rules = None if dependencies is None else choose_rules(dependencies, vocab.lang)
         for shim in architectures.shims(model).values():
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
-        extensions.register()
+        self.prefix = prefix
+        self.spans = dict(spans or {})
+        for pattern in self.spans.values():
+            compile_pattern(pattern)
+        extensions.register(prefix)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -87,7 +95,7 @@ class RNNGParser(TrainablePipe):
         """Parse every sentence. A Doc that has no sentence boundaries gets them here."""
         docs = list(docs)
         discriminative, generative = self.networks()
-        extensions.register()  # A process that was spawned has not run `__init__`.
+        extensions.register(self.prefix)  # A process that was spawned has not run `__init__`.
         predictions: Predictions = [[] for _ in docs]
         places = []
         for number, doc in enumerate(docs):
@@ -128,6 +136,8 @@ class RNNGParser(TrainablePipe):
                         token.tag_ = tag
             if self.rules:
                 set_dependencies(doc, parses, self.rules)
+            for key, pattern in self.spans.items():
+                doc.spans[key] = find(doc, pattern)
 
     def networks(self) -> tuple[Discriminative, Generative | None]:
         """The torch models, which are the bundled ones if there are no others."""

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..trees.interchange import to_nltk
 from ..trees.measures import Measures, PartialTree
-from ..trees.tree import Tree
+from ..trees.tree import Child
+from . import benepar
 from .lookup import (
     find_phrase,
     records_if_complete,
@@ -25,8 +27,9 @@ if TYPE_CHECKING:
     import nltk
 
 
-def register() -> None:
-    """Register every extension, in place of any other of the same name."""
+def register(prefix: str = "") -> None:
+    """Register every extension, in place of any of the same name. benepar's get the `prefix`."""
+    benepar.register(prefix)
     for (owner, name), getter in _GETTERS.items():
         owner.set_extension(name, getter=getter, force=True)
     # `Doc.to_json` keeps nothing but the extensions that it is asked for.
@@ -35,14 +38,14 @@ def register() -> None:
 
 def doc_constituents(doc: Doc) -> list[Span]:
     return [
-        Span(doc, *view.token_range(number), label=phrase.label)
+        view.span(doc, Child(False, phrase))
         for view in views_of(doc)
-        for number, phrase in enumerate(view.parse.tree.phrases)
+        for phrase in range(len(view.parse.tree.phrases))
     ]
 
 
 def doc_trees(doc: Doc) -> list[nltk.Tree]:
-    return [_to_nltk(view.parse.tree, 0) for view in views_of(doc)]
+    return [to_nltk(view.parse.tree).phrases[0] for view in views_of(doc)]
 
 
 def doc_attention_heads(doc: Doc) -> list[int | None] | None:
@@ -98,7 +101,7 @@ def span_is_recovered(span: Span) -> bool:
 
 def span_tree(span: Span) -> nltk.Tree:
     view, phrase = find_phrase(span)
-    return _to_nltk(view.parse.tree, phrase)
+    return to_nltk(view.parse.tree.part(Child(False, phrase))).phrases[0]
 
 
 def span_attention(span: Span) -> list[float] | None:
@@ -174,23 +177,3 @@ def _perplexity(records: list[Record] | None) -> float | None:
     if score is None or not records:
         return None
     return perplexity(score, sum(len(record["tags"]) for record in records))
-
-
-def _to_nltk(tree: Tree, phrase: int) -> nltk.Tree:
-    import nltk
-
-    nodes: list[nltk.Tree] = [nltk.Tree("", [])]
-    _, first, after = tree.phrases[phrase]
-    ends = [after + 1]
-    for word in range(first, after):
-        while phrase < len(tree.phrases) and tree.phrases[phrase].start == word:
-            node = nltk.Tree(tree.phrases[phrase].label, [])
-            nodes[-1].append(node)
-            nodes.append(node)
-            ends.append(tree.phrases[phrase].end)
-            phrase += 1
-        nodes[-1].append(nltk.Tree(tree.tags[word], [tree.words[word]]))
-        while ends[-1] == word + 1:
-            ends.pop()
-            nodes.pop()
-    return nodes[0][0]

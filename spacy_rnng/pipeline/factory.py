@@ -71,6 +71,8 @@ DEFAULT_MODEL = {
         "look_ahead": True,
         "partial_trees": 0,
         "dependencies": None,
+        "spans": None,
+        "prefix": "",
         "max_length": 2000,
         "frozen": [],
         "training_precision": "float32",
@@ -104,6 +106,8 @@ def make_parser(
     look_ahead: bool,
     partial_trees: int,
     dependencies: str | None,
+    spans: dict[str, str] | None,
+    prefix: str,
 ) -> Any:
     from ..search.decoder import Decoder
     from .component import RNNGParser
@@ -120,6 +124,8 @@ def make_parser(
         training_precision=training_precision,
         scorer=scorer,
         dependencies=dependencies,
+        spans=spans,
+        prefix=prefix,
     )
 
 

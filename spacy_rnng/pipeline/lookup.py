@@ -7,22 +7,31 @@ from bisect import bisect_left
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentException
+from ..trees.ranges import Range
 from .storage import Record
 from .views import SentenceView, has_field, is_blank, sentence_at, sentences_of, text_start
 
 
-def find_phrase(span: Span) -> tuple[SentenceView, int]:
-    """The span's phrase: in a unary chain the first with the span's label, else the outermost."""
-    start, end = trim(span)
+def find_node(node: Span | Token) -> tuple[SentenceView, Range]:
+    """The words of a phrase or a word. Only a root may have whitespace at its edges."""
+    span, (start, end) = _as_span(node), trim(node)
     sentence = sentence_at(span.doc[start]) if start < end else None
     view = sentence.view(span.doc) if sentence else None
-    if view is not None:
-        is_root = (start, end) == view.token_range(0)
-        chain = view.chains.get((start, end) if is_root else (span.start, span.end))
-        if chain:
-            phrases = view.parse.tree.phrases
-            return view, next((n for n in chain if phrases[n].label == span.label_), chain[0])
+    if view is not None and end <= view.leaves[-1] + 1:
+        words = bisect_left(view.leaves, start), bisect_left(view.leaves, end)
+        is_tight = (start, end) == (span.start, span.end) or words == (0, len(view.leaves))
+        if is_tight and words in view.ranges.phrases:
+            return view, words
     raise NonConstituentException(f"{_describe(span)} is not a constituent.")
+
+
+def find_phrase(span: Span) -> tuple[SentenceView, int]:
+    """The span's phrase: in a unary chain the first with the span's label, else the outermost."""
+    view, words = find_node(span)
+    chain, phrases = view.ranges.phrases[words], view.parse.tree.phrases
+    if not chain:
+        raise NonConstituentException(f"{_describe(span)} is not a constituent, but a bare word.")
+    return view, next((n for n in chain if phrases[n].label == span.label_), chain[0])
 
 
 def sentence_records(span: Span) -> list[Record]:
@@ -85,8 +94,13 @@ def _describe(span: Span) -> str:
     return f"doc[{span.start}:{span.end}] ({span[:8].text!r}{'...' if len(span) > 8 else ''})"
 
 
-def trim(span: Span) -> tuple[int, int]:
-    """The span's range of tokens without the whitespace at its edges."""
+def _as_span(node: Span | Token) -> Span:
+    return node.doc[node.i : node.i + 1] if isinstance(node, Token) else node
+
+
+def trim(node: Span | Token) -> tuple[int, int]:
+    """Its range of tokens without the whitespace at its edges."""
+    span = _as_span(node)
     doc, start, end = span.doc, span.start, span.end
     while start < end and is_blank(doc[start]):
         start += 1

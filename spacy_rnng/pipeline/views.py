@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
 from ..errors import InputError
 from ..trees.heads import Heads, attention_heads
 from ..trees.parses import Parse
+from ..trees.ranges import Ranges
+from ..trees.tree import Child
 from .realignment import realign
 from .storage import StoredSentence, read_sentences, record_key
 
@@ -28,20 +30,18 @@ class SentenceView:
     parse: Parse
     leaves: list[int]
 
-    def token_range(self, phrase: int) -> tuple[int, int]:
-        _, start, end = self.parse.tree.phrases[phrase]
-        return self.leaves[start], self.leaves[end - 1] + 1
+    def span(self, doc: Doc, node: Child) -> Span:
+        """A phrase under its label, or a word under its tag."""
+        tree = self.parse.tree
+        start, end = tree.range_of(node)
+        return Span(doc, self.leaves[start], self.leaves[end - 1] + 1, label=tree.label_of(node))
 
     def leaf_number(self, token: Token) -> int:
         return bisect_left(self.leaves, token.i)
 
     @cached_property
-    def chains(self) -> dict[tuple[int, int], list[int]]:
-        """The phrases over each range of tokens, outermost first."""
-        chains: dict[tuple[int, int], list[int]] = {}
-        for phrase in range(len(self.parse.tree.phrases)):
-            chains.setdefault(self.token_range(phrase), []).append(phrase)
-        return chains
+    def ranges(self) -> Ranges:
+        return Ranges(self.parse.tree)
 
     @cached_property
     def heads(self) -> Heads | None:

@@ -78,6 +78,12 @@ def read_lines(path: str | Path, *, encoding: str) -> Iterator[str]:
         yield from _lines(_decompressed(file, str(path)), str(path), encoding)
 
 
+def is_named_as_treebank(path: Path) -> bool:
+    """Whether it is a folder, an archive, or a file with a suffix such as `.mrg`."""
+    is_archive = path.name.lower().endswith((*TAR_SUFFIXES, ".zip"))
+    return path.is_dir() or is_archive or bool(_TREEBANK_NAME.fullmatch(path.name))
+
+
 def _may_be_treebank(name: str) -> bool:
     return bool(_TREEBANK_NAME.fullmatch(name)) or not _OTHER_NAME.fullmatch(name)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 BRACKET_ESCAPES = {
@@ -71,6 +72,20 @@ class Tree:
             if not node.is_word:
                 path.append(node.number)
         return children
+
+    def label_of(self, node: Child) -> str:
+        return self.tags[node.number] if node.is_word else self.phrases[node.number].label
+
+    def range_of(self, node: Child) -> tuple[int, int]:
+        return (node.number, node.number + 1) if node.is_word else self.phrases[node.number][1:]
+
+    def part(self, node: Child) -> Tree:
+        """A phrase with all below it, or a word without any phrase."""
+        start, end = self.range_of(node)
+        later = () if node.is_word else islice(self.phrases, node.number, None)
+        below = takewhile(lambda phrase: phrase.start < end, later)
+        phrases = tuple(Phrase(own.label, own.start - start, own.end - start) for own in below)
+        return Tree(self.words[start:end], self.tags[start:end], phrases)
 
     def with_label(self, label: str) -> Tree:
         """The same brackets, all with one label."""

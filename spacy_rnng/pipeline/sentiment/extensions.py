@@ -29,7 +29,7 @@ def sentiment(node: Span | Token) -> str | None:
 
 def probabilities(node: Span | Token) -> dict[str, float] | None:
     doc = node.doc
-    start, end = trim(doc[node.i : node.i + 1] if isinstance(node, Token) else node)
+    start, end = trim(node)
     if isinstance(node, Span) and end - start != 1:
         find_phrase(node)
     sentence = sentence_at(doc[start]) if start < end else None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..heads import attention_heads
 from ..parses import Parse
+from ..tree import Tree
 from .collins import collins_head
 from .nodes import Node, link
 from .regrouping import regroup
@@ -48,6 +49,13 @@ def to_dependencies(parse: Parse, rules: Rules) -> Dependencies | None:
                 relations[node.leaf.number] = stanford_relation(node)
     relations[next(word for word, head in enumerate(heads) if word == head)] = "root"
     return Dependencies(heads, relations)
+
+
+def collins_heads(tree: Tree) -> dict[int, int]:
+    """Each phrase's head word."""
+    root = link(tree)
+    _dependents(root, collins_head)
+    return {phrase.number: phrase.leaf.number for phrase in root.phrases()}
 
 
 def _dependents(root: Node, find_head: Callable[[Node], Node]) -> list[Node]:

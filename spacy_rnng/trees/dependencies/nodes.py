@@ -83,7 +83,7 @@ def link(tree: Tree) -> Node:
         Node(tag, normalise(word).lower(), number)
         for number, (word, tag) in enumerate(zip(tree.words, tree.tags))
     ]
-    phrases = [Node(base_label(phrase.label)) for phrase in tree.phrases]
+    phrases = [Node(base_label(own.label), number=i) for i, own in enumerate(tree.phrases)]
     for phrase, children in zip(phrases, tree.children()):
         phrase.adopt((words if child.is_word else phrases)[child.number] for child in children)
     return phrases[0]
