@@ -3,7 +3,7 @@ FILE ?= assets/demo.txt
 ENCODING ?= utf-8
 BIN = .venv/bin
 
-.PHONY: demo test test-transformers lint install
+.PHONY: demo test test-transformers test-wheel lint install
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
@@ -15,10 +15,13 @@ test: install
 test-transformers: install .venv/transformers/installed
 	PYTHONPATH="$(CURDIR)/.venv/transformers" $(BIN)/python -m pytest tests/with_transformers
 
+test-wheel: install
+	tests/check_wheel.sh
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy spacy_rnng scripts benchmarks
+	$(BIN)/mypy spacy_rnng scripts benchmarks setup.py
 
 install: .venv/installed
 

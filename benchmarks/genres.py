@@ -7,9 +7,10 @@ from pathlib import Path
 
 import typer
 
-from spacy_rnng.cli._options import INFERENCE, MODEL, load_pipeline
+from spacy_rnng.cli._options import INFERENCE, MODEL
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.corpus import make_example
+from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.pipeline.scorer import make_scorer
 from spacy_rnng.trees.sources import find_sources
 from spacy_rnng.trees.splits import read_split

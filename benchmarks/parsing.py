@@ -13,10 +13,10 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_rnng.cli._options import load_pipeline
 from spacy_rnng.pipeline import architectures, bundle
 from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.pipeline.factory import find_parser
+from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.pipeline.storage import doc_from_words
 from spacy_rnng.search.importance import rescore
 from spacy_rnng.search.proposal import propose, sentence_keys

@@ -5,9 +5,10 @@ from random import Random
 
 import typer
 
-from spacy_rnng.cli._options import MODEL, load_pipeline
+from spacy_rnng.cli._options import MODEL
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.corpus import TreeCorpus
+from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.pipeline.storage import doc_from_words
 
 

@@ -3,10 +3,10 @@
 import typer
 
 from spacy_rnng import InputError
-from spacy_rnng.cli._options import load_pipeline
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline import bundle
 from spacy_rnng.pipeline.factory import DEFAULT_MODEL, find_parser
+from spacy_rnng.pipeline.loading import load_pipeline
 
 
 @reporting_errors()

@@ -6,8 +6,9 @@ import nltk
 import typer
 from spacy.tokens import Span
 
-from spacy_rnng.cli._options import ENCODING, load_pipeline
+from spacy_rnng.cli._options import ENCODING
 from spacy_rnng.cli._support import open_output, reporting_errors
+from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.pipeline.texts import read_docs
 from spacy_rnng.trees.sources import read_lines
 
@@ -17,7 +18,7 @@ WIDTH = 100
 @reporting_errors()
 def main(file: str, encoding: str = ENCODING) -> None:
     nlp = load_pipeline(None)
-    docs = read_docs(nlp, read_lines(file, encoding=encoding), by_line=False, pretokenized=False)
+    docs = read_docs(nlp, read_lines(file, encoding=encoding))
     with open_output(None) as output:
         for doc in nlp.pipe(docs):
             for sentence in doc.sents:

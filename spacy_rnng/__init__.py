@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .analysis.comparison import compare
     from .analysis.generation import generate, next_words
     from .analysis.heads import head_statistics
-    from .analysis.phrases import phrase_vectors
+    from .analysis.phrases import phrase_vectors, score_tree
     from .analysis.pictures import draw, to_latex, trace
     from .analysis.surprisal import surprisal
     from .pipeline.queries import clauses, complexity, conjuncts, covering, find, head_word
@@ -36,6 +36,7 @@ __all__ = [
     "phrase_clusters",
     "phrase_vectors",
     "register_extensions",
+    "score_tree",
     "surprisal",
     "to_latex",
     "trace",
@@ -46,7 +47,7 @@ _MODULES = {
     "analysis.comparison": ["compare"],
     "analysis.generation": ["generate", "next_words"],
     "analysis.heads": ["head_statistics"],
-    "analysis.phrases": ["phrase_vectors"],
+    "analysis.phrases": ["phrase_vectors", "score_tree"],
     "analysis.pictures": ["draw", "to_latex", "trace"],
     "analysis.surprisal": ["surprisal"],
     "pipeline.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],

@@ -1,6 +1,7 @@
 """`nlp.add_pipe("rnng_parser")` with the bundled model, on the text that users bring."""
 
 import math
+import shutil
 import subprocess
 import sys
 import warnings
@@ -190,12 +191,17 @@ def test_a_saved_pipeline_does_not_need_the_bundle(bundled, tmp_path, monkeypatc
     assert_same_parse(spacy.load(tmp_path)(TEXTS[1]), expected)
 
 
-def test_damaged_weights_are_named(tmp_path):
-    make().to_disk(tmp_path)
+def test_damaged_cut_and_mismatched_weights_are_named(trained, tmp_path):
+    shutil.copytree(trained / "pipeline", tmp_path, dirs_exist_ok=True)
     path = tmp_path / "rnng_parser" / "model"
-    path.write_bytes(path.read_bytes().replace(b"header.json", b"header.jsox"))
-    with pytest.raises(ValueError, match="damaged"):
-        spacy.load(tmp_path)
+    whole, other = path.read_bytes(), (trained / "generative/model/rnng_parser/model").read_bytes()
+    for data in [whole.replace(b"header.json", b"header.jsox"), whole[:-9], whole[:50], b"", other]:
+        path.write_bytes(data)
+        with pytest.raises(InputError, match=r"rnng_parser.* cut short.* damaged"):
+            spacy.load(tmp_path)
+    path.write_bytes(whole)
+    with pytest.raises(InputError, match="width is 64 in the config but 32 in the weights"):
+        spacy.load(tmp_path, config={"components.rnng_parser.model.generative.width": 64})
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 import pytest
 import tiny
 
-LAYERS = ["trees", "nn", "search", "pipeline", "training", "analysis", "cli"]
+LAYERS = ["trees", "nn", "search", "pipeline", "training", "jobs", "analysis", "cli"]
 FORBIDDEN = {"trees": {"torch", "spacy", "thinc"}, "nn": {"spacy", "thinc"}}
 FORBIDDEN["search"] = FORBIDDEN["nn"]
 PACKAGE = tiny.ROOT / "spacy_rnng"

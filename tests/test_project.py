@@ -1,6 +1,7 @@
 """`spacy project run train`, and how its first step finds train, dev and test."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 import spacy
 import tiny
 import typer
-from commands import SMALL
+from commands import SMALL, rnng
 
 from scripts import prepare
 from scripts.fetch import fetch
@@ -89,3 +90,12 @@ def test_fetching_takes_only_the_trees_and_leaves_nothing_if_it_fails(tmp_path):
     assert list(tmp_path.iterdir()) == [repo]
     fetch("masc", repo.as_uri(), commit, tmp_path / "masc")
     assert list((tmp_path / "masc").rglob("*.mrg")) == [tmp_path / "masc" / wanted]
+
+
+def test_a_new_project_has_every_file_that_the_workflows_name(tmp_path):
+    rnng("new-project", tmp_path / "new")
+    text = (tmp_path / "new" / "project.yml").read_text("utf-8")
+    names = re.findall(r"(?:configs|assets)/[\w-]+\.\w+", text)
+    names += [f"scripts/{name}.py" for name in re.findall(r"-m scripts\.(\w+)", text)]
+    assert all((tmp_path / "new" / name).is_file() for name in [*names, "assets/sample/dev.mrg"])
+    assert "not an empty folder" in rnng("new-project", tmp_path / "new", status=1).stderr

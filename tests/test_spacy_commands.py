@@ -4,19 +4,23 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 import spacy
 import tiny
 from commands import CONFIG, MODEL, SMALL
+from spacy.cli.debug_data import debug_data
 from spacy.cli.evaluate import evaluate
+from spacy.cli.init_config import fill_config
 from spacy.cli.package import package
 from spacy.cli.train import train
 from spacy.training.initialize import init_nlp
 
 from spacy_rnng import InputError
 from spacy_rnng.pipeline.architectures import shims
-from spacy_rnng.pipeline.corpus import make_example
+from spacy_rnng.pipeline.corpus import make_example, write_corpus
+from spacy_rnng.trees.brackets import parse_brackets
 
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
@@ -109,3 +113,21 @@ def test_parameter_averages_reach_the_weights_and_are_put_back(corpus):
     with nlp.use_params(optimizer.averages):
         assert nlp("We saw it.")._.lm_score != last
     assert nlp("We saw it.")._.lm_score == last
+
+
+CONFIGS = sorted((tiny.ROOT / "configs").glob("*.cfg"))
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in CONFIGS if "transformer" not in path.name], ids=lambda path: path.stem
+)
+def test_fill_config_and_debug_data(path, corpus, tmp_path, capsys):
+    fill_config(tmp_path / "filled.cfg", path, silent=True)
+    assert "[training.batcher]" in (tmp_path / "filled.cfg").read_text("utf-8")
+    if "sentiment" in path.name:
+        corpus = tmp_path / "sentiment.spacy"
+        write_corpus(parse_brackets(["(1 (2 not) (3 good))"], "test"), corpus)
+    overrides = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    with suppress(SystemExit):  # It objects to so few trees.
+        debug_data(path, config_overrides=overrides, silent=False)
+    assert "Summary" in capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""The phrases of given trees, as the generative model composes them."""
+"""The phrases of given trees, as the generative model composes and scores them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+import nltk
 import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
@@ -19,8 +20,11 @@ from ..pipeline.factory import find_parser
 from ..pipeline.loading import Model, load
 from ..pipeline.lookup import find_phrase
 from ..pipeline.views import views_of
-from ..search.given import ComposedTree, compose
+from ..search.given import ComposedTree, compose, joint_scores
+from ..trees.interchange import from_nltk
+from ..trees.sources import Source
 from ..trees.tree import Tree
+from ..trees.treebank import read_sources
 
 #: A treebank or a `.spacy` corpus, parsed Docs, or trees.
 Trees = str | Path | Iterable[Doc | Tree]
@@ -43,6 +47,21 @@ def phrase_vectors(phrases: Doc | Span, model: Model = None) -> NDArray[np.float
     rows = [missing if parse.is_fallback else next(composed).vectors for parse in parses]
     vectors = np.concatenate([missing[:0], *rows])
     return vectors[number] if isinstance(phrases, Span) else vectors
+
+
+def score_tree(tree: str | nltk.Tree, model: Model = None) -> float:
+    """The natural log of p(words, tree), for Penn brackets or an nltk tree with tags.
+
+    It is cleaned like a treebank's. A tree past the model's bounds on nesting has −∞.
+    """
+    text = tree if isinstance(tree, str) else from_nltk(tree)
+    trees = list(read_sources([Source("The tree", iter(text.splitlines()))], preset="penn"))
+    if len(trees) != 1:
+        raise InputError(f"Expected one tree, but found {len(trees)}.")
+    generative = generative_of(model)
+    system = generative.controller.system
+    system.oracle(trees[0])  # This names an unknown label.
+    return joint_scores(generative, trees)[0] if system.can_build(trees[0]) else -np.inf
 
 
 def generative_of(model: Model) -> Generative:

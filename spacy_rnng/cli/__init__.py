@@ -8,15 +8,18 @@ import typer
 
 from ._options import TAKES_OVERRIDES
 from .assemble import assemble
+from .calibrate import calibrate
 from .convert import convert
 from .dependencies import dependencies
 from .evaluate import evaluate
 from .generate import generate, next_words
 from .label import label
+from .new_project import new_project
 from .paper import paper
 from .parse import parse
 from .search import search
 from .sentiment import evaluate_sentiment
+from .serve import serve
 from .studies import compare, heads, vectors
 from .suites import pairs, syntaxgym
 from .surprisal import surprisal
@@ -27,6 +30,7 @@ app = typer.Typer(
 )
 app.command("parse")(parse)
 app.command("search")(search)
+app.command("serve")(serve)
 app.command("dependencies")(dependencies)
 app.command("surprisal")(surprisal)
 app.command("syntaxgym")(syntaxgym)
@@ -35,7 +39,9 @@ app.command("generate")(generate)
 app.command("next-words")(next_words)
 app.command("convert")(convert)
 app.command("evaluate")(evaluate)
+app.command("calibrate")(calibrate)
 app.command("evaluate-sentiment")(evaluate_sentiment)
+app.command("new-project")(new_project)
 app.command("train", context_settings=TAKES_OVERRIDES)(train)
 app.command("assemble")(assemble)
 app.command("label")(label)

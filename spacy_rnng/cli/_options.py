@@ -1,16 +1,12 @@
-"""Options that several commands take, and the pipeline that they name."""
+"""Options that several commands take."""
 
 import re
 from enum import Enum
 from typing import Any
 
-import spacy
 import typer
 from spacy.cli._util import parse_config_overrides
-from spacy.language import Language
 
-from ..errors import InputError
-from ..pipeline.loading import configure, load
 from ..trees.presets import PRESETS
 
 
@@ -21,6 +17,7 @@ class Existing(Enum):
 
 EXISTING = typer.Option("keep", help="What to do with a different model in the output.")
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
+JOBS = typer.Option(1, min=1, help="Processes, which share the cores.")
 OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
 MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")
 INFERENCE = typer.Option(None, help="sampling, greedy or beam. Default: the pipeline's setting.")
@@ -40,19 +37,3 @@ def read_overrides(context: typer.Context) -> dict[str, Any]:
     return parse_config_overrides(
         [f"--{word}" if re.match(r"\w+(\.[\w-]+)+=", word) else word for word in context.args]
     )
-
-
-def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
-    """The pipeline, with those of the search `settings` that are not `None`."""
-    use_gpu(gpu_id)
-    nlp = load(model)
-    configure(nlp, **settings)
-    return nlp
-
-
-def use_gpu(gpu_id: int) -> None:
-    if gpu_id >= 0:
-        try:
-            spacy.require_gpu(gpu_id)
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"Cannot use GPU {gpu_id}: {error}") from None

@@ -66,9 +66,17 @@ def open_output(output: Path | None, inputs: Iterable[str | Path | None] = ()) -
         yield text
 
 
-def progress(items: Iterable[Item], *, unit: str, total: int | None = None) -> Iterator[Item]:
-    """Count items on standard error, if that is a terminal and the work takes over a second."""
-    with tqdm(items, unit=f" {unit}", total=total, disable=None, leave=False, delay=1) as bar:
+def progress(
+    items: Iterable[Item], *, unit: str, total: int | None = None, always: bool = False
+) -> Iterator[Item]:
+    """Count items on standard error, if that is a terminal and the work takes over a second.
+
+    always: count in a log file too, once a minute.
+    """
+    is_terminal = sys.stderr.isatty()
+    wait = {"delay": 1} if is_terminal else {"delay": 60, "mininterval": 60, "maxinterval": 60}
+    is_off = not (is_terminal or always)
+    with tqdm(items, unit=f" {unit}", total=total, disable=is_off, leave=False, **wait) as bar:
         yield from bar
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
-from ._options import EXISTING, Existing, load_pipeline
+from ..pipeline.loading import load_pipeline
+from ._options import EXISTING, Existing
 from ._support import reporting_errors
 
 

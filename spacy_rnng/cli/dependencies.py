@@ -7,9 +7,10 @@ import typer
 from spacy.tokens import Doc
 
 from ..pipeline.factory import find_parser
+from ..pipeline.loading import load_pipeline
 from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse
-from ._options import ENCODING, MODEL, OUTPUT, PRESET, load_pipeline
+from ._options import ENCODING, MODEL, OUTPUT, PRESET
 from ._support import open_output, progress, reporting_errors
 
 

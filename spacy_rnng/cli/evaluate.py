@@ -9,16 +9,8 @@ from typing import Any
 import typer
 
 from ..pipeline.factory import find_parser
-from ._options import (
-    ENCODING,
-    GPU_ID,
-    INFERENCE,
-    MODEL,
-    OUTPUT,
-    PRESET,
-    SAMPLES,
-    load_pipeline,
-)
+from ..pipeline.loading import load_pipeline
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET, SAMPLES
 from ._support import open_output, progress, reporting_errors
 
 _PERCENTAGES = {

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import typer
 
-from ._options import BEAM_SIZE, GPU_ID, MODEL, OUTPUT, WORD_BEAM_SIZE, load_pipeline
+from ..pipeline.loading import load_pipeline
+from ._options import BEAM_SIZE, GPU_ID, MODEL, OUTPUT, WORD_BEAM_SIZE
 from ._support import open_output, reporting_errors
 
 PREFIX = typer.Argument("", help="The words that begin the sentence. Default: none.")

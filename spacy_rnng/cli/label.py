@@ -1,9 +1,7 @@
 """`spacy rnng label`: plain text to model-labelled training data."""
 
-from concurrent.futures import ProcessPoolExecutor
 from enum import StrEnum
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +10,8 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..pipeline.factory import find_parser
-from ._options import (
-    ENCODING,
-    EXISTING,
-    GPU_ID,
-    INFERENCE,
-    MODEL,
-    Existing,
-    load_pipeline,
-)
+from ..pipeline.loading import load_pipeline
+from ._options import ENCODING, EXISTING, GPU_ID, INFERENCE, JOBS, MODEL, Existing
 from ._support import progress, reporting_errors
 
 
@@ -46,7 +37,7 @@ def label(
     paragraphs: Paragraphs = typer.Option(Paragraphs.blank_lines, help="What ends a paragraph."),
     split_table: str = typer.Option("", help="Read only the files that this table calls train."),
     shard_words: int = typer.Option(25_000, min=1, help="The words in each shard."),
-    jobs: int = typer.Option(1, min=1, help="Processes, which share the cores."),
+    jobs: int = JOBS,
     int8: bool = typer.Option(
         False, "--int8", help="Run a transformer in 8 bits, which is faster."
     ),
@@ -55,8 +46,8 @@ def label(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Parse text into training data for a smaller model. Repeat the command to resume it."""
-    import torch
-
+    from ..jobs.workers import local_workers
+    from ..pipeline.texts import in_chunks
     from ..training import labelling
     from ..training.selection import select_text
     from ..trees.splits import read_split
@@ -70,7 +61,7 @@ def label(
     )
     if split is not None:
         split.check_complete()
-    shards = list(labelling.shard(texts, shard_words))
+    shards = list(in_chunks(texts, shard_words))
 
     _load.cache_clear()
     teacher = _Teacher(model, gpu_id, inference, int8)
@@ -83,14 +74,10 @@ def label(
     size = sum(len(paragraph.split()) for paragraph in texts)
     typer.echo(f"{size:,} words in {len(shards)} shards, of which {len(left)} are left to parse.")
 
-    threads = max(1, torch.get_num_threads() // jobs)
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,))
-    try:
-        done = (map if jobs == 1 else pool.map)(partial(_label, teacher), left.values(), left)
+    with local_workers(jobs) as run:
+        done = run(partial(_label, teacher, own, path) for path, own in left.items())
         for _ in progress(done, unit="shards", total=len(left)):
             pass
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @cache

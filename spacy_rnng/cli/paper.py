@@ -13,7 +13,8 @@ import typer
 from spacy.cli._util import show_validation_error
 from spacy.util import load_config
 
-from ._options import EXISTING, GPU_ID, Existing, read_overrides, use_gpu
+from ..pipeline.loading import use_gpu
+from ._options import EXISTING, GPU_ID, Existing, read_overrides
 from ._support import open_output, reporting_errors
 
 if TYPE_CHECKING:

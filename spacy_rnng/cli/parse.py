@@ -1,23 +1,28 @@
 """`spacy rnng parse`: text to trees."""
 
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
-from spacy.tokens import DocBin
+from tqdm import tqdm
 
+from .. import __version__
 from ..errors import InputError
 from ..pipeline.corpus import replacing
+from ..pipeline.factory import find_parser
 from ..trees.dependencies.conversion import Rules
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, SAMPLES, load_pipeline
-from ._support import (
-    is_standard_stream,
-    open_output,
-    progress,
-    refuse_overwriting,
-    reporting_errors,
-)
+from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, SAMPLES
+from ._support import is_standard_stream, progress, refuse_overwriting, reporting_errors
+
+if TYPE_CHECKING:
+    from ..jobs.chunks import Job
+    from ..jobs.records import Record
+    from ..jobs.workers import Run
 
 
 class Format(StrEnum):
@@ -29,7 +34,7 @@ class Format(StrEnum):
 
 @reporting_errors()
 def parse(
-    text: str = typer.Argument(..., metavar="TEXT", help="A text file, or - for standard input."),
+    text: list[str] = typer.Argument(..., help="Files, folders, or - for standard input."),
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
     output_format: Format = typer.Option(Format.brackets, "--format", help="What to write."),
@@ -38,36 +43,71 @@ def parse(
         False, "--pretokenized", help="Each line is one sentence, with spaces between its tokens."
     ),
     by_line: bool = typer.Option(False, "--lines", help="No sentence runs across a line break."),
+    is_json: bool = typer.Option(False, "--jsonl", help="Read JSON Lines, whatever the name."),
+    text_field: str = typer.Option("text", help="The field of JSON Lines that has the text."),
+    id_field: str = typer.Option("id", help="The field of JSON Lines that has the id."),
     inference: str | None = INFERENCE,
     samples: int | None = SAMPLES,
+    jobs: int = JOBS,
+    scheduler: str | None = typer.Option(None, help="A Dask scheduler's address, to run there."),
+    chunk_words: int = typer.Option(20_000, min=1, help="The words in each piece of work."),
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
 ) -> None:
-    """Find the sentences of a text, and write a tree for each."""
-    from ..pipeline import export
+    """Write a tree for each sentence. With --output, repeat the command to resume it."""
+    from ..jobs.chunks import Job, forget_pipeline
+    from ..jobs.records import Reader, list_files
+    from ..jobs.workers import dask_workers, local_workers
     from ..pipeline.dependencies import choose_rules
-    from ..pipeline.texts import read_docs
-    from ..trees.sources import read_lines
+    from ..pipeline.texts import in_chunks
 
-    if not is_standard_stream(text) and not Path(text).exists():
-        raise InputError(f"No such file: {text!r}. To parse a string, pipe it in and name -.")
-    if output_format is Format.spacy and is_standard_stream(output) and sys.stdout.isatty():
+    files, output = list_files(text), None if is_standard_stream(output) else output
+    if output is not None:
+        refuse_overwriting(output, files)
+        if any(output.resolve().is_relative_to(Path(source).resolve()) for source in text):
+            raise InputError(f"{output} lies in an input folder. Choose another --output.")
+    elif output_format is Format.spacy and sys.stdout.isatty():
         raise InputError("--format spacy is binary. Give --output X.spacy.")
-    attention = (output_format is Format.conllu and rules is Rules.attention) or None
-    nlp = load_pipeline(model, gpu_id, inference=inference, samples=samples, attention=attention)
-    choose_rules(rules, nlp.vocab.lang)
-    lines = read_lines(text, encoding=encoding)
-    docs = read_docs(nlp, lines, by_line=by_line, pretokenized=pretokenized)
-    docs = progress(nlp.pipe(docs), unit="lines" if by_line or pretokenized else "paragraphs")
+    if model and Path(model).exists():
+        model = str(Path(model).resolve())  # A Dask worker may have started in another folder.
+    job = Job(model, gpu_id, inference, samples, output_format.value, rules, by_line, pretokenized)
+    forget_pipeline()
+    choose_rules(rules, job.pipeline().vocab.lang)
 
-    if output_format is not Format.spacy:
-        settings = {"rules": rules} if output_format is Format.conllu else {}
-        with open_output(output, [text]) as file:
-            for line in getattr(export, f"to_{output_format}")(docs, **settings):
-                file.write(f"{line}\n")
-    elif output is None or is_standard_stream(output):
-        sys.stdout.buffer.write(DocBin(docs=docs, store_user_data=True).to_bytes())
+    faults = 0
+
+    def report(message: str) -> None:
+        nonlocal faults
+        faults += 1
+        tqdm.write(f"Left out: {message}", file=sys.stderr)
+
+    reader = Reader(report, encoding, by_line or pretokenized, is_json, text_field, id_field)
+    records = progress(reader.read(files), unit="texts", always=output is not None)
+    chunks = in_chunks(records, chunk_words, lambda record: record.text)
+    first = list(islice(chunks, 1))
+    if faults and not first:
+        raise InputError("No text could be read.")
+    with dask_workers(scheduler) if scheduler else local_workers(jobs) as run:
+        _write(job, chain(first, chunks), run, output)
+    if faults:
+        raise InputError(f"The output is complete but for what was left out ({faults:,}).")
+
+
+def _write(job: "Job", chunks: Iterator[list["Record"]], run: "Run", output: Path | None) -> None:
+    from ..jobs.journal import Journal
+    from ..training.labelling import fingerprint
+
+    parts = run(partial(job.parse, chunk) for chunk in chunks)
+    if output is None:
+        job.write(parts, sys.stdout.buffer)
+    elif output.exists() and not output.is_file():
+        with replacing(output) as file:
+            job.write(parts, file)
     else:
-        refuse_overwriting(output, [text])
-        with replacing(output) as binary:
-            binary.write(DocBin(docs=docs, store_user_data=True).to_bytes())
+        nlp = job.pipeline()
+        settings = __version__, job, find_parser(nlp)[1].decoder, nlp.config.to_str()
+        journal = Journal(output, fingerprint(nlp, settings, []))
+        journal.fill(chunks, job.parse, run)
+        with replacing(output) as file:
+            job.write(journal.parts(), file)
+        journal.remove()

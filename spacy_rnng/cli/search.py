@@ -7,7 +7,8 @@ from pathlib import Path
 
 import typer
 
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET, load_pipeline
+from ..pipeline.loading import load_pipeline
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET
 from ._support import open_output, progress, reporting_errors
 
 
@@ -46,7 +47,7 @@ def search(
         else:
             nlp = load_pipeline(model, gpu_id, inference=inference)
             lines = read_lines(source, encoding=encoding)
-            docs = nlp.pipe(read_docs(nlp, lines, by_line=False, pretokenized=False))
+            docs = nlp.pipe(read_docs(nlp, lines))
             trees = (tree for doc in docs for tree in read_trees(doc))
         for number, tree in enumerate(progress(trees, unit="trees")):
             for node in match(pattern, tree):

@@ -7,7 +7,8 @@ import typer
 
 from ..errors import InputError
 from ..pipeline.factory import BUNDLED
-from ._options import ENCODING, GPU_ID, INFERENCE, OUTPUT, load_pipeline, use_gpu
+from ..pipeline.loading import load_pipeline, use_gpu
+from ._options import ENCODING, GPU_ID, INFERENCE, OUTPUT
 from ._support import open_output, progress, reporting_errors
 
 _COLUMNS = {

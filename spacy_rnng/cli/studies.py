@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from ..errors import InputError
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES, load_pipeline
+from ..pipeline.loading import load_pipeline
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES
 from ._support import open_output, reporting_errors
 
 if TYPE_CHECKING:

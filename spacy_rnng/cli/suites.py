@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import typer
 
+from ..pipeline.loading import load_pipeline
 from ._options import (
     BEAM_SIZE,
     ENCODING,
@@ -19,7 +20,6 @@ from ._options import (
     OUTPUT,
     SAMPLES,
     WORD_BEAM_SIZE,
-    load_pipeline,
 )
 from ._support import open_output, reporting_errors, watch_docs
 

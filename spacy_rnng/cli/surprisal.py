@@ -7,16 +7,8 @@ import typer
 
 from ..errors import InputError
 from ..pipeline.corpus import replacing
-from ._options import (
-    BEAM_SIZE,
-    ENCODING,
-    FAST_TRACK,
-    GPU_ID,
-    LOOK_AHEAD,
-    MODEL,
-    WORD_BEAM_SIZE,
-    load_pipeline,
-)
+from ..pipeline.loading import load_pipeline
+from ._options import BEAM_SIZE, ENCODING, FAST_TRACK, GPU_ID, LOOK_AHEAD, MODEL, WORD_BEAM_SIZE
 from ._support import (
     open_output,
     refuse_overwriting,

@@ -8,7 +8,8 @@ from spacy.cli._util import show_validation_error
 from spacy.util import load_config
 from tqdm import tqdm
 
-from ._options import EXISTING, GPU_ID, Existing, read_overrides, use_gpu
+from ..pipeline.loading import use_gpu
+from ._options import EXISTING, GPU_ID, Existing, read_overrides
 from ._support import reporting_errors
 
 

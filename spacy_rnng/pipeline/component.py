@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
@@ -22,10 +21,11 @@ from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
 from ..trees.patterns import compile_pattern
 from . import architectures, bundle, encoding, extensions, inventories
+from .constraints import SpanKeys
+from .damage import CheckedPipe
 from .dependencies import choose_rules, set_dependencies
 from .encoding import Place
 from .queries import find
-from .sentences import split_sentences
 from .start import read_start
 from .storage import read_trees, write_parses
 
@@ -37,7 +37,7 @@ BUFFER_TOKENS = 50_000
 Predictions = list[list[tuple[Sequence[int], Parse]]]
 
 
-class RNNGParser(TrainablePipe):
+class RNNGParser(CheckedPipe):
     """Puts trees, attention heads and language-model scores on Docs."""
 
     def __init__(
@@ -54,6 +54,8 @@ class RNNGParser(TrainablePipe):
         dependencies: str | None = None,
         prefix: str = "",
         spans: Mapping[str, str] | None = None,
+        required_spans: str | None = None,
+        uncrossed_spans: str | None = None,
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
@@ -70,6 +72,7 @@ class RNNGParser(TrainablePipe):
         for shim in architectures.shims(model).values():
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
         self.prefix = prefix
+        self.span_keys = SpanKeys(required_spans, uncrossed_spans)
         self.spans = dict(spans or {})
         for pattern in self.spans.values():
             compile_pattern(pattern)
@@ -100,10 +103,12 @@ class RNNGParser(TrainablePipe):
         places = []
         for number, doc in enumerate(docs):
             tokens = [token.text for token in doc]
-            for leaves in split_sentences(doc):
+            for leaves, constraints in self.span_keys.sentences(
+                doc, discriminative.controller.system
+            ):
                 words = tuple(map(tokens.__getitem__, leaves))
                 if len(words) <= self.max_length:
-                    places.append(Place.of(words, number, leaves))
+                    places.append(Place.of(words, number, leaves, constraints))
                     continue
                 predictions[number].append((leaves, fallback(words)))
                 warnings.warn(

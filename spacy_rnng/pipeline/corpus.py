@@ -86,7 +86,8 @@ class TreeCorpus:
         for file in _find_files(Path(path)):
             for _, text, record in _read_file(file):
                 if not record.get("is_fallback"):
-                    record.pop("attention", None)
+                    for field in ("attention", "confidence", "k_best"):
+                        record.pop(field, None)
                     self._sentences.append((text, json.dumps(record, separators=(",", ":"))))
                     lengths.append(len(record["tags"]))
                     phrases.append(len(record["labels"]))

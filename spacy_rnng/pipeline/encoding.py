@@ -19,6 +19,7 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..search.decoder import Sentence
+from ..trees.constraints import Constraints
 from ..trees.tree import Tree
 from ..trees.words import normalise
 from . import tok2vec as own_encoder
@@ -33,8 +34,14 @@ class Place(NamedTuple):
     leaves: Sequence[int]
 
     @classmethod
-    def of(cls, words: tuple[str, ...], doc: int, leaves: Sequence[int]) -> Place:
-        return cls(Sentence(words, tuple(map(normalise, words))), doc, leaves)
+    def of(
+        cls,
+        words: tuple[str, ...],
+        doc: int,
+        leaves: Sequence[int],
+        constraints: Constraints | None = None,
+    ) -> Place:
+        return cls(Sentence(words, tuple(map(normalise, words)), constraints), doc, leaves)
 
 
 def read_examples(examples: Sequence[Example], *, aligned: bool) -> tuple[list[Tree], list[Place]]:

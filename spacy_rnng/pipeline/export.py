@@ -12,6 +12,9 @@ from ..trees.dependencies.conversion import Rules, to_dependencies
 from .scorer import perplexity
 from .views import SentenceView, views_of
 
+#: The key in `doc.user_data` of the id that a text had in its corpus.
+ID = "id"
+
 
 def to_brackets(docs: Iterable[Doc]) -> Iterator[str]:
     for doc in docs:
@@ -25,6 +28,7 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
             tree, lm_score = view.parse.tree, view.parse.lm_score
             per_word = math.inf if lm_score is None else perplexity(lm_score, len(tree.words))
             sentence: dict[str, object] = {
+                "id": doc.user_data.get(ID),
                 "text": _text(doc, view),
                 "words": tree.words,
                 "tags": tree.tags,
@@ -42,9 +46,11 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
 
 def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[str]:
     """Dependencies, with the tree in a comment."""
-    views = ((doc, view) for doc in docs for view in views_of(doc))
-    for number, (doc, view) in enumerate(views, 1):
+    views = ((doc, *each) for doc in docs for each in enumerate(views_of(doc)))
+    for number, (doc, place, view) in enumerate(views, 1):
         tree, found = view.parse.tree, to_dependencies(view.parse, rules)
+        if place == 0 and ID in doc.user_data:
+            yield f"# newdoc id = {' '.join(str(doc.user_data[ID]).split())}"
         yield f"# sent_id = {number}"
         yield f"# text = {_text(doc, view)}"
         yield f"# constituency = {tree.to_brackets()}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
@@ -14,13 +15,21 @@ from ..trees.tree import Child
 from . import benepar
 from .lookup import (
     find_phrase,
+    find_sentence,
     records_if_complete,
     sentence_records,
     stored_words,
     whitespace_head,
 )
 from .scorer import perplexity
-from .storage import Record, read_measures, read_partial_trees, read_sentences, write_records
+from .storage import (
+    Record,
+    read_k_best,
+    read_measures,
+    read_partial_trees,
+    read_sentences,
+    write_records,
+)
 from .views import has_field, is_blank, sentence_at, views_of
 
 if TYPE_CHECKING:
@@ -99,6 +108,22 @@ def span_is_recovered(span: Span) -> bool:
     )
 
 
+def span_k_best(span: Span) -> list[tuple[nltk.Tree, float]] | None:
+    stored = find_sentence(span)
+    if stored is None or "k_best" not in stored.record:
+        return None
+    tree = stored.tree()
+    return [
+        (to_nltk(replace(tree, phrases=phrases)).phrases[0], probability)
+        for phrases, probability in read_k_best(stored.record)
+    ]
+
+
+def span_confidence(span: Span) -> float | None:
+    view, phrase = find_phrase(span)
+    return None if view.parse.confidence is None else view.parse.confidence[phrase]
+
+
 def span_tree(span: Span) -> nltk.Tree:
     view, phrase = find_phrase(span)
     return to_nltk(view.parse.tree.part(Child(False, phrase))).phrases[0]
@@ -156,6 +181,8 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
     (Span, "is_fallback"): span_is_fallback,
     (Span, "end_surprisal"): span_end_surprisal,
     (Span, "is_recovered"): span_is_recovered,
+    (Span, "k_best"): span_k_best,
+    (Span, "confidence"): span_confidence,
     (Span, "tree"): span_tree,
     (Span, "attention"): span_attention,
     (Span, "attention_head"): span_attention_head,

@@ -70,6 +70,10 @@ DEFAULT_MODEL = {
         "fast_track": 1,
         "look_ahead": True,
         "partial_trees": 0,
+        "k_best": 5,
+        "calibration": [1.0, 0.0],
+        "required_spans": None,
+        "uncrossed_spans": None,
         "dependencies": None,
         "spans": None,
         "prefix": "",
@@ -108,17 +112,22 @@ def make_parser(
     dependencies: str | None,
     spans: dict[str, str] | None,
     prefix: str,
+    k_best: int,
+    calibration: list[float],
+    required_spans: str | None,
+    uncrossed_spans: str | None,
 ) -> Any:
     from ..search.decoder import Decoder
     from .component import RNNGParser
 
     beam = beam_size, word_beam_size, fast_track, look_ahead, partial_trees
     attention = attention or dependencies == "attention"
+    sampling = samples, flattening, proposal_weight, seed
     return RNNGParser(
         nlp.vocab,
         model,
         name,
-        decoder=Decoder(inference, samples, flattening, proposal_weight, seed, attention, *beam),
+        decoder=Decoder(inference, *sampling, attention, *beam, k_best, tuple(calibration)),
         max_length=max_length,
         frozen=frozen,
         training_precision=training_precision,
@@ -126,6 +135,8 @@ def make_parser(
         dependencies=dependencies,
         spans=spans,
         prefix=prefix,
+        required_spans=required_spans,
+        uncrossed_spans=uncrossed_spans,
     )
 
 

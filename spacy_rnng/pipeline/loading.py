@@ -31,6 +31,22 @@ def load(model: Model) -> Language:
         raise InputError(f"Cannot load {model}: {error}") from None
 
 
+def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Language:
+    """The pipeline, with those of the search `settings` that are not `None`."""
+    use_gpu(gpu_id)
+    nlp = load(model)
+    configure(nlp, **settings)
+    return nlp
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"Cannot use GPU {gpu_id}: {error}") from None
+
+
 def configure(nlp: Language, **settings: Any) -> None:
     """Change those of the parser's search `settings` that are not `None`."""
     _, parser = find_parser(nlp)

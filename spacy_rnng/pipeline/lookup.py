@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NonConstituentException
 from ..trees.ranges import Range
-from .storage import Record
+from .storage import Record, StoredSentence
 from .views import SentenceView, has_field, is_blank, sentence_at, sentences_of, text_start
 
 
@@ -36,16 +36,21 @@ def find_phrase(span: Span) -> tuple[SentenceView, int]:
 
 def sentence_records(span: Span) -> list[Record]:
     """The record of the sentence that the span is, or none if the span is only whitespace."""
+    stored = find_sentence(span)
+    return [] if stored is None else [stored.record]
+
+
+def find_sentence(span: Span) -> StoredSentence | None:
     doc = span.doc
     start, end = trim(span)
     if start == end:
-        return []
+        return None
     first, last = doc[start], doc[end - 1]
     sentence = sentence_at(first)
     characters = text_start(first), last.idx + len(last.text.rstrip())
     if sentence is None or characters != (sentence.start_char, sentence.end_char):
         raise NonConstituentException(f"{_describe(span)} is not one parsed sentence.")
-    return [sentence.record]
+    return sentence.stored
 
 
 def records_if_complete(doc: Doc) -> list[Record] | None:

@@ -43,7 +43,8 @@ def realign(
         tags.append(parse.tree.tags[first] if first == last else token.tag_ or UNKNOWN_TAG)
     tree = Tree(words, tuple(tags), tuple(kept.values()))
     # Measures belong to the stored words. `lookup.stored_words` finds those of a token.
-    parse = parse._replace(reading=None)
+    confidence = parse.confidence and [parse.confidence[number] for number in kept]
+    parse = parse._replace(reading=None, confidence=confidence)
     if parse.attention is None:
         return parse._replace(tree=tree)
     leaf_of_word = [bisect_right(starts, start) - 1 for start in word_starts]

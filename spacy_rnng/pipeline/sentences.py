@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse, pairwise
 from typing import cast
 
@@ -76,11 +76,14 @@ _SPEECH_VERBS = _word_set(
 _ORDINAL_LANGUAGES = _word_set("cs da de et fi fo hr hu is lb lv nb nn pl sk sl sr tr")
 
 
-def split_sentences(doc: Doc, *, mark: bool = True) -> list[list[int]]:
+def split_sentences(
+    doc: Doc, *, mark: bool = True, whole: Sequence[tuple[int, int]] = ()
+) -> list[list[int]]:
     """For each sentence that has any, the indices of its tokens that are not whitespace.
 
     Boundaries on the Doc are kept. With `mark`, tokens whose `is_sent_start` is `None` get their
     value, so that `doc.sents` works afterwards. Whitespace then belongs to the sentence before it.
+    No new boundary falls inside one of the token ranges `whole`.
     """
     if not len(doc):
         return []
@@ -98,6 +101,9 @@ def split_sentences(doc: Doc, *, mark: bool = True) -> list[list[int]]:
         later = marks[1:]
         if not later.all() and not (later.any() and doc.has_annotation("DEP")):
             found = _find_starts(texts, columns[:, 1].tolist(), indices, doc.lang_)
+            for start, end in whole:
+                inside = marks[start + 1 : end]
+                inside[inside == _UNKNOWN] = _INSIDE
             _fill_marks(marks, found, indices)
             if mark:  # Setting `is_sent_start` would scan the whole Doc for each token.
                 doc.from_array([SENT_START], cast(Ints2d, marks.view(numpy.uint64)[:, None]))

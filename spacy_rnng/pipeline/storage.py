@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..trees.measures import Measures, PartialTree, Reading
-from ..trees.parses import Parse
+from ..trees.parses import Alternative, Parse
 from ..trees.tree import Phrase, Tree
 
 FORMAT_VERSION = 1
@@ -37,8 +37,7 @@ class StoredSentence(NamedTuple):
         """The tree over the words as they were when it was stored."""
         text, record = self.text, self.record
         words = [text[start:end] for start, end in zip(record["word_starts"], record["word_ends"])]
-        phrases = map(Phrase._make, zip(record["labels"], record["starts"], record["ends"]))
-        return Tree(tuple(words), tuple(record["tags"]), tuple(phrases))
+        return Tree(tuple(words), tuple(record["tags"]), _read_phrases(record))
 
     def parse(self) -> Parse:
         record = self.record
@@ -48,6 +47,7 @@ class StoredSentence(NamedTuple):
             lm_score=record.get("lm_score"),
             is_fallback=record.get("is_fallback", False),
             reading=_read_reading(record) if "measures" in record else None,
+            confidence=record.get("confidence"),
         )
 
 
@@ -103,6 +103,10 @@ def read_partial_trees(record: Record, word: int) -> list[PartialTree]:
     return list(map(PartialTree._make, record["partial_trees"][word]))
 
 
+def read_k_best(record: Record) -> list[Alternative]:
+    return [Alternative(_read_phrases(own), own["probability"]) for own in record["k_best"]]
+
+
 def doc_from_tree(vocab: Vocab, tree: Tree) -> Doc:
     """One gold sentence: the tree's words with spaces between them, its tags and its record."""
     doc = doc_from_words(vocab, tree.words, tree.tags)
@@ -138,7 +142,6 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
     if len(word_starts) != len(tree.words):
         raise ValueError(f"{len(word_starts)} tokens for a tree of {len(tree.words)} words.")
     word_ends = list(map(add, word_starts, map(len, tree.words)))
-    labels, starts, ends = zip(*tree.phrases)
     # The casts keep out NumPy's numbers, which `Doc.to_json` refuses.
     record: Record = {
         "version": FORMAT_VERSION,
@@ -146,14 +149,16 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
         "word_starts": word_starts,
         "word_ends": word_ends,
         "tags": list(tree.tags),
-        "labels": list(labels),
-        "starts": list(map(int, starts)),
-        "ends": list(map(int, ends)),
+        **_phrase_fields(tree.phrases),
     }
     if parse.attention is not None:
         record["attention"] = [list(map(float, weights)) for weights in parse.attention]
     if parse.lm_score is not None:
         record["lm_score"] = float(parse.lm_score)
+    if parse.confidence is not None:
+        record["confidence"] = list(map(float, parse.confidence))
+    if parse.k_best is not None:
+        record["k_best"] = [_phrase_fields(own) | {"probability": p} for own, p in parse.k_best]
     if parse.is_fallback:
         record["is_fallback"] = True
     if (reading := parse.reading) is not None:
@@ -163,6 +168,15 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
         if reading.partial_trees is not None:
             record["partial_trees"] = [list(map(list, trees)) for trees in reading.partial_trees]
     return record
+
+
+def _phrase_fields(phrases: Sequence[Phrase]) -> Record:
+    labels, starts, ends = zip(*phrases)
+    return {"labels": list(labels), "starts": list(map(int, starts)), "ends": list(map(int, ends))}
+
+
+def _read_phrases(fields: Record) -> tuple[Phrase, ...]:
+    return tuple(map(Phrase, fields["labels"], fields["starts"], fields["ends"]))
 
 
 def _read_reading(record: Record) -> Reading:

@@ -2,39 +2,67 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from .storage import doc_from_words
 
+Item = TypeVar("Item")
+
 #: A paragraph of more characters is cut after the next line that ends like a sentence,
 #: and one of ten times as many after any line.
 LONG_PARAGRAPH = 20_000
 
 
-def read_docs(
-    nlp: Language, lines: Iterable[str], *, by_line: bool, pretokenized: bool
-) -> Iterator[Doc]:
-    """One Doc for each paragraph, or for each line. Blank lines give none."""
-    for text in read_texts(lines, by_line=by_line or pretokenized):
-        # spaCy's own limit on length guards components that this one does not need.
-        yield doc_from_words(nlp.vocab, text.split()) if pretokenized else nlp.tokenizer(text)
+def read_docs(nlp: Language, lines: Iterable[str]) -> Iterator[Doc]:
+    """One Doc for each paragraph."""
+    return (make_doc(nlp, text, pretokenized=False) for text in read_texts(lines, by_line=False))
+
+
+def make_doc(nlp: Language, text: str, *, pretokenized: bool) -> Doc:
+    # spaCy's own limit on length guards components that this one does not need.
+    return doc_from_words(nlp.vocab, text.split()) if pretokenized else nlp.tokenizer(text)
 
 
 def read_texts(lines: Iterable[str], *, by_line: bool) -> Iterator[str]:
-    return filter(None, map(str.strip, lines) if by_line else _paragraphs(lines))
+    return (text for _, text in numbered_texts(lines, by_line=by_line))
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[str]:
-    held: list[str] = []
+def numbered_texts(lines: Iterable[str], *, by_line: bool) -> Iterator[tuple[int, str]]:
+    """Each paragraph or each line that is not blank, after the number of its first line."""
+    pieces = enumerate(lines, 1) if by_line else _paragraphs(lines)
+    return ((number, text.strip()) for number, text in pieces if text.strip())
+
+
+def in_chunks(
+    items: Iterable[Item], words: int, text_of: Callable[[Item], str] = str
+) -> Iterator[list[Item]]:
+    """Runs of items that have at least so many words, but for the last."""
+    held: list[Item] = []
     size = 0
-    for line in lines:
+    for item in items:
+        held.append(item)
+        text = text_of(item)
+        # Chinese has no spaces, and no English text has words this long on average.
+        size += max(len(text.split()), len(text) // 20)
+        if size >= words:
+            yield held
+            held, size = [], 0
+    if held:
+        yield held
+
+
+def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    held: list[str] = []
+    size, first = 0, 1
+    for number, line in enumerate(lines, 1):
         held.append(line)
         size += len(line)
         limit = LONG_PARAGRAPH if line.rstrip().endswith((".", "!", "?")) else 10 * LONG_PARAGRAPH
         if line.isspace() or size > limit:
-            yield "".join(held).strip()
-            held, size = [], 0
-    yield "".join(held).strip()
+            yield first, "".join(held)
+            held, size, first = [], 0, number + 1
+    yield first, "".join(held)

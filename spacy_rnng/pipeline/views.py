@@ -57,7 +57,7 @@ class Sentence:
         self.record = stored.record
         self.start_char = stored.offset
         self.end_char = stored.offset + len(stored.text)
-        self._stored = stored
+        self.stored = stored
         self._latest: tuple[object, SentenceView | None] = (None, None)
 
     def view(self, doc: Doc) -> SentenceView | None:
@@ -77,7 +77,7 @@ class Sentence:
     def _make_view(self, tokens: list[Token]) -> SentenceView | None:
         starts = [self.start_char + start for start in self.record["word_starts"]]
         ends = [self.start_char + end for end in self.record["word_ends"]]
-        parse, leaves = self._stored.parse(), [token.i for token in tokens]
+        parse, leaves = self.stored.parse(), [token.i for token in tokens]
         if [(token.idx, token.idx + len(token)) for token in tokens] == list(zip(starts, ends)):
             return SentenceView(parse, leaves)
         realigned = realign(parse, starts, ends, tokens)

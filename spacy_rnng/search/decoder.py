@@ -15,16 +15,20 @@ from torch import Tensor
 from ..errors import InputError
 from ..nn.discriminative import Discriminative
 from ..nn.generative import Generative
+from ..trees.constraints import Constraints
 from ..trees.derivations import Derivations, Ints
 from ..trees.measures import Reading
 from ..trees.parses import Parse
+from ..trees.transitions import TransitionSystem
 from ..trees.tree import Tree
 from . import lone
 from .beam import BeamSearch
 from .expansion import Sizes
 from .greedy import greedy
+from .guide import Guide
 from .importance import rescore
 from .lanes import LANES
+from .posterior import Calibration, Posterior, posteriors
 from .proposal import propose, sentence_keys
 from .readings import best_actions, readings
 from .roulette import score_all, score_promising
@@ -47,6 +51,7 @@ class Sentence(NamedTuple):
     #: The tokens as the user wrote them, and as the models see them.
     words: tuple[str, ...]
     normalised: Sequence[str]
+    constraints: Constraints | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,8 @@ class Decoder:
     fast_track: int = 1
     look_ahead: bool = True
     partial_trees: int = 0
+    k_best: int = 5
+    calibration: Sequence[float] = (1.0, 0.0)
     #: Without roulette every sample is scored, so that generative models rescore the same trees.
     roulette: bool = True
 
@@ -77,6 +84,7 @@ class Decoder:
             "word_beam_size": 1,
             "fast_track": 0,
             "partial_trees": 0,
+            "k_best": 1,
         }
         for name, least in lowest.items():
             if getattr(self, name) < least:
@@ -85,6 +93,8 @@ class Decoder:
             raise InputError(f"flattening is {self.flattening}, but must be above 0.")
         if not 0 <= self.proposal_weight <= 1:
             raise InputError(f"proposal_weight is {self.proposal_weight}, but must be from 0 to 1.")
+        if len(self.calibration) != 2:
+            raise InputError(f"calibration is {self.calibration}, but must be [slope, intercept].")
 
     @property
     def needs_generative(self) -> bool:
@@ -144,12 +154,13 @@ class Decoder:
         words = list(chain.from_iterable(sentence.normalised for sentence in sentences))
         lm_scores: Sequence[float | None] = [None] * len(sentences)
         read: Sequence[Reading | None] = [None] * len(sentences)
-        activations = None
+        likely: Sequence[Posterior | None] = [None] * len(sentences)
+        activations, guide = None, self._guide(system, derivations, sentences)
         if self.inference == "greedy":
-            if lone.suits(discriminative, derivations, vectors):
+            if not guide and lone.suits(discriminative, derivations, vectors):
                 ends = lone.greedy_alone(discriminative, derivations, vectors)
             else:
-                ends = greedy(discriminative.begin(derivations, vectors))
+                ends = greedy(discriminative.begin(derivations, vectors), guide)
         elif self.inference == "beam":
             assert generative is not None
             search = BeamSearch(generative, [each.normalised for each in sentences], self.sizes)
@@ -164,12 +175,14 @@ class Decoder:
                 self._sample_counts(derivations),
                 sentence_keys([sentence.normalised for sentence in sentences], self.seed),
                 flattening=self.flattening,
+                guide=guide,
             )
             score = score_promising if self.roulette else score_all
             activations, scores, trees = score(generative, derivations, proposal, words)
             derivations = activations.derivations
-            ends, totals = rescore(derivations, trees, scores, proposal_weight=self.proposal_weight)
-            lm_scores = totals.tolist()
+            ranked = rescore(derivations, trees, scores, proposal_weight=self.proposal_weight)
+            ends, lm_scores = ranked.node[ranked.firsts], ranked.lm_scores.tolist()
+            likely = list(posteriors(system, derivations, ranked, self.k_best))
 
         reduces = system.reduces(derivations, ends)
         weights = None
@@ -182,14 +195,30 @@ class Decoder:
         tags = discriminative.predict_tags(vectors)
         parses = []
         word = phrase = 0
-        for sentence, phrases, lm_score, reading in zip(
-            sentences, system.phrases(derivations, reduces), lm_scores, read
+        for sentence, phrases, lm_score, reading, posterior in zip(
+            sentences, system.phrases(derivations, reduces), lm_scores, read, likely
         ):
             tree = Tree(sentence.words, tuple(tags[word : word + len(sentence.words)]), phrases)
             attention = None if weights is None else weights[phrase : phrase + len(phrases)]
-            parses.append(Parse(tree, attention, lm_score, reading=reading))
+            parse = Parse(tree, attention, lm_score, reading=reading)
+            if posterior:
+                confidence = Calibration(*self.calibration)(posterior.shares).tolist()
+                parse = parse._replace(confidence=confidence, k_best=posterior.k_best)
+            parses.append(parse)
             word, phrase = word + len(sentence.words), phrase + len(phrases)
         return parses
+
+    def _guide(
+        self, system: TransitionSystem, derivations: Derivations, sentences: Sequence[Sentence]
+    ) -> Guide | None:
+        constraints = [sentence.constraints for sentence in sentences]
+        if not any(constraints):
+            return None
+        if self.inference == "beam":
+            raise InputError('The beam never looks ahead to a constraint. Use "sampling".')
+        if system.projects:
+            raise InputError(f"Constraints need a top-down model, and this is {system.name}.")
+        return Guide(system, derivations, constraints)
 
     def _sample_counts(self, derivations: Derivations) -> Ints:
         lengths = derivations.word_ends - derivations.word_starts

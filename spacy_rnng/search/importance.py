@@ -26,9 +26,14 @@ class Candidates(NamedTuple):
 
 
 class Rescored(NamedTuple):
-    """For each sentence, the last node of its best tree, and log p(x)."""
+    """The trees by sentence, and then best first."""
 
-    ends: Ints
+    node: Ints
+    #: The log of each tree's probability given its words, by its merit, and of that over π(y).
+    log_probability: Floats
+    log_weight: Floats
+    #: For each sentence, where its trees begin, and log p(x).
+    firsts: Ints
     lm_scores: Floats
 
 
@@ -39,7 +44,7 @@ def rescore(
     *,
     proposal_weight: float,
 ) -> Rescored:
-    """Choose by (1 − w) log p(x, y) + w log q(y | x), with w the `proposal_weight`.
+    """Rank by the merit (1 − w) log p(x, y) + w log q(y | x), with w the `proposal_weight`.
 
     `node_scores` holds the generative model's log probability of each node's action and word.
     """
@@ -49,4 +54,6 @@ def rescore(
     ranked = np.lexsort((-merit, sentences))
     firsts = np.flatnonzero(np.diff(sentences[ranked], prepend=-1))
     totals = np.logaddexp.reduceat((log_p - trees.log_inclusion)[ranked], firsts)
-    return Rescored(trees.node[ranked[firsts]], totals)
+    weights = (merit - trees.log_inclusion)[ranked]
+    log_z = np.logaddexp.reduceat(weights, firsts)[sentences[ranked]]
+    return Rescored(trees.node[ranked], merit[ranked] - log_z, weights - log_z, firsts, totals)

@@ -38,8 +38,8 @@ def greedy_alone(model: Discriminative, derivations: Derivations, vectors: Tenso
     states = []  # Each node's h and c.
     while True:
         i, f, o, g = (np.concatenate([item, h]) @ lstm + lstm_bias).reshape(4, -1)
-        c = _sigmoid(f) * c + _sigmoid(i) * np.tanh(g)
-        h = _sigmoid(o) * np.tanh(c)
+        c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
+        h = sigmoid(o) * np.tanh(c)
         states.append((h, c))
         scores = np.maximum(h @ from_stack + buffer[word], 0) @ to_actions + action_bias
         legal = system.legal(derivations, at, known_length=True)
@@ -62,5 +62,5 @@ def _arrays(layer: Affine) -> tuple[np.ndarray, np.ndarray | float]:
     return layer.weight.detach().numpy(), 0.0 if layer.bias is None else layer.bias.detach().numpy()
 
 
-def _sigmoid(values: np.ndarray) -> np.ndarray:
+def sigmoid(values: np.ndarray) -> np.ndarray:
     return 0.5 * np.tanh(0.5 * values) + 0.5

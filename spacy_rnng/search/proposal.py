@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from ..nn.activations import Activations
 from ..trees.derivations import Ints
+from .guide import Guide
 
 Floats = NDArray[np.float64]
 Keys = NDArray[np.uint64]
@@ -65,10 +66,11 @@ def propose(
     *,
     flattening: float,
     with_greedy: bool = True,
+    guide: Guide | None = None,
 ) -> Proposal:
     """Draw `counts[i]` trees for sentence `i`, with the logits multiplied by `flattening`.
 
-    The greedy tree is added if `with_greedy`.
+    The greedy tree is added if `with_greedy`. A `guide` changes which trees are drawn, but not q.
     """
     derivations, system = activations.derivations, activations.controller.system
     groups = Groups(
@@ -85,18 +87,21 @@ def propose(
         activations.update()
         logits = activations.next_actions(groups.node).cpu().numpy().astype(np.float64)
         logits -= logits.max(1, keepdims=True)
+        log_q = groups.log_q[:, None] + logits - np.log(np.exp(logits).sum(1, keepdims=True))
+        if guide:
+            logits = guide.restrict(groups.node, logits)
+            logits -= logits.max(1, keepdims=True)
         cumulative = np.exp(flattening * logits).cumsum(1)
         shares, offsets = _split(groups, cumulative / cumulative[:, -1:])
         is_greedy = np.zeros(logits.shape, dtype=bool)
         is_greedy[np.arange(len(logits)), logits.argmax(1)] = groups.is_greedy
         parents, actions = chosen = np.nonzero(shares | is_greedy)
-        log_q = groups.log_q - np.log(np.exp(logits).sum(1))
         log_width = groups.log_width - np.log(cumulative[:, -1])
         groups = Groups(
             node=system.advance(derivations, groups.node[parents], actions),
             samples=shares[chosen],
             is_greedy=is_greedy[chosen],
-            log_q=log_q[parents] + logits[chosen],
+            log_q=log_q[chosen],
             log_width=log_width[parents] + flattening * logits[chosen],
             offset=offsets[chosen].clip(min=0),
             key=mix(groups.key[parents] + actions.astype(np.uint64)),

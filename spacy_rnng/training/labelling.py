@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -21,19 +21,6 @@ FORMAT_VERSION = 1
 MANIFEST = "labelling.json"
 #: Longer sentences are left out. They are mostly lists and tables, and parse badly.
 MAX_WORDS = 120
-
-
-def shard(paragraphs: Iterable[str], words: int) -> Iterator[list[str]]:
-    held: list[str] = []
-    size = 0
-    for paragraph in paragraphs:
-        held.append(paragraph)
-        size += len(paragraph.split())
-        if size >= words:
-            yield held
-            held, size = [], 0
-    if held:
-        yield held
 
 
 def shard_path(folder: Path, number: int) -> Path:

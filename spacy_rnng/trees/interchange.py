@@ -1,10 +1,10 @@
-"""Our trees as nltk's."""
+"""Our trees as nltk's, and theirs as brackets."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from .tree import Tree
+from .tree import Tree, escape
 
 if TYPE_CHECKING:
     import nltk
@@ -27,3 +27,17 @@ def to_nltk(tree: Tree, *, parented: bool = False) -> Nodes:
     for phrase, children in zip(phrases, tree.children()):
         phrase.extend([(words if own.is_word else phrases)[own.number] for own in children])
     return Nodes(phrases, words)
+
+
+def from_nltk(tree: nltk.Tree) -> str:
+    """nltk's own brackets do not escape the words."""
+    parts: list[str] = []
+    waiting: list[nltk.Tree | str | None] = [tree]
+    while waiting:
+        node = waiting.pop()
+        if node is None or isinstance(node, str):
+            parts.append(")" if node is None else escape(node))
+        else:
+            parts.append(f"({escape(node.label())}")
+            waiting += [None, *reversed(node)]
+    return " ".join(parts)

@@ -17,6 +17,12 @@ Members = Iterator[tuple[str, IO[bytes]]]
 
 
 def folder_members(folder: Path, wanted: Callable[[str], bool]) -> Members:
+    for name in folder_names(folder, wanted):
+        with open(folder / name, "rb") as stream:
+            yield name, stream
+
+
+def folder_names(folder: Path, wanted: Callable[[str], bool]) -> list[str]:
     """The visible files under `folder` whose base name is `wanted`."""
     names: list[str] = []
     visited: set[str] = set()
@@ -28,9 +34,7 @@ def folder_members(folder: Path, wanted: Callable[[str], bool]) -> Members:
         visited.add(real_path)
         folders[:] = sorted(name for name in folders if not _is_hidden(name))
         names += (Path(parent, name).relative_to(folder).as_posix() for name in files)
-    for name in _choose(names, wanted):
-        with open(folder / name, "rb") as stream:
-            yield name, stream
+    return _choose(names, wanted)
 
 
 def zip_members(path: Path, wanted: Callable[[str], bool]) -> Members:

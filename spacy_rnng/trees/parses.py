@@ -9,6 +9,13 @@ from .measures import Reading
 from .tree import Phrase, Tree
 
 
+class Alternative(NamedTuple):
+    """One of the likeliest trees, and its probability given the words."""
+
+    phrases: tuple[Phrase, ...]
+    probability: float
+
+
 class Parse(NamedTuple):
     tree: Tree
     #: For each of the tree's phrases, one weight for each of its children.
@@ -19,6 +26,10 @@ class Parse(NamedTuple):
     is_fallback: bool = False
     #: What each word cost a beam search.
     reading: Reading | None = None
+    #: For each of the tree's phrases, the probability that it is right.
+    confidence: Sequence[float] | None = None
+    #: The likeliest trees, this one first. Only a search sets it: a Doc keeps it in its records.
+    k_best: Sequence[Alternative] | None = None
 
 
 def fallback(words: tuple[str, ...]) -> Parse:

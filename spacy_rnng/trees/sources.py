@@ -69,13 +69,16 @@ def find_sources(
                     yield Source(name, _lines(buffered, name, encoding))
 
 
-def read_lines(path: str | Path, *, encoding: str) -> Iterator[str]:
-    """The lines of one text file, plain or `.gz`, or of standard input for `-`."""
+def read_lines(path: str | Path, *, encoding: str, strict: bool = True) -> Iterator[str]:
+    """The lines of one text file, plain or `.gz`, or of standard input for `-`.
+
+    Unless `strict`, bytes that cannot be decoded become lone surrogates, for the caller to find.
+    """
     if str(path) == "-":
-        yield from _lines(sys.stdin.buffer, "standard input", encoding)
+        yield from _lines(sys.stdin.buffer, "standard input", encoding, strict)
         return
     with _reading(str(path)), open(path, "rb") as file:
-        yield from _lines(_decompressed(file, str(path)), str(path), encoding)
+        yield from _lines(_decompressed(file, str(path)), str(path), encoding, strict)
 
 
 def is_named_as_treebank(path: Path) -> bool:
@@ -98,16 +101,17 @@ def _decompressed(stream: IO[bytes], name: str) -> io.BufferedReader:
     return io.BufferedReader(inner, _PEEK_BYTES)
 
 
-def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
+def _lines(stream: IO[bytes], name: str, encoding: str, strict: bool = True) -> Iterator[str]:
     try:
-        text = io.TextIOWrapper(stream, encoding=encoding)
+        text = io.TextIOWrapper(stream, encoding, "strict" if strict else "surrogateescape")
     except LookupError:
         raise InputError(f"Unknown text encoding {encoding!r}. Check --encoding.") from None
     number = 1
     try:
         with _reading(name):
             for line in text:
-                if "\0" in line:  # UTF-16 without a byte order mark can be valid UTF-8.
+                # UTF-16 without a byte order mark can be valid UTF-8.
+                if "\0" in line and (strict or number == 1):
                     raise UnicodeError
                 yield line.lstrip("\ufeff")  # Joined files have a mark at each one's start.
                 number += 1

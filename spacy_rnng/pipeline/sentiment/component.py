@@ -5,7 +5,6 @@ from itertools import islice
 
 import torch
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.training.batchers import minibatch_by_words
@@ -17,6 +16,7 @@ from ...trees.binary import binarise
 from ...trees.counts import Counts
 from ...trees.sentiment import CLASSES, gold_classes
 from .. import architectures, encoding, inventories
+from ..damage import CheckedPipe
 from ..encoding import Place
 from ..storage import Record, read_trees, record_key
 from ..views import Sentence, SentenceView, sentences_of
@@ -28,7 +28,7 @@ _BATCH_WORDS = 4000
 Predictions = list[dict[int, Record]]
 
 
-class TreeSentiment(TrainablePipe):
+class TreeSentiment(CheckedPipe):
     def __init__(self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None) -> None:
         super().__init__(vocab, model, name)
         self.scorer = scorer

@@ -1,0 +1,52 @@
+"""`spacy rnng calibrate`: the setting that makes a model's confidences match gold trees."""
+
+from pathlib import Path
+
+import typer
+
+from ..pipeline.factory import find_parser
+from ..pipeline.loading import configure, load_pipeline
+from ._options import ENCODING, GPU_ID, MODEL, OUTPUT, PRESET, SAMPLES
+from ._support import open_output, progress, reporting_errors
+
+
+@reporting_errors()
+def calibrate(
+    gold: str = typer.Argument(..., help="A .spacy corpus, a treebank, or - for standard input."),
+    model: str | None = MODEL,
+    output: Path | None = OUTPUT,
+    samples: int | None = SAMPLES,
+    preset: str = PRESET,
+    encoding: str = ENCODING,
+    gpu_id: int = GPU_ID,
+) -> None:
+    """Fit the `calibration` setting to dev trees, and give the expected calibration error."""
+    import numpy as np
+
+    from ..errors import InputError
+    from ..pipeline.corpus import read_any_trees
+    from ..pipeline.storage import doc_from_words
+    from ..pipeline.views import views_of
+    from ..search.posterior import Calibration, calibration_error
+
+    with open_output(output, [gold]) as file:
+        trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
+        nlp = load_pipeline(model, gpu_id, inference="sampling", samples=samples)
+        present = Calibration(*find_parser(nlp)[1].decoder.calibration)
+        configure(nlp, calibration=Calibration())
+        docs = nlp.pipe(doc_from_words(nlp.vocab, tree.words) for tree in trees)
+        rows = [
+            (confidence, phrase in tree.phrases)
+            for tree, doc in zip(trees, progress(docs, unit="trees", total=len(trees)))
+            for view in views_of(doc)
+            for phrase, confidence in zip(view.parse.tree.phrases, view.parse.confidence or ())
+        ]
+        if not rows:
+            raise InputError("Every sentence is longer than the parser's max_length.")
+        raw, is_right = np.array(rows).T
+        print(f"{len(rows):,} phrases, {is_right.mean():.1%} of them right\n", file=file)
+        print(f"{'':<10}{'calibration':<20}Expected error", file=file)
+        fitted = Calibration.fit(raw, is_right)
+        for name, own in [("None", Calibration()), ("Present", present), ("Fitted", fitted)]:
+            error = calibration_error(own(raw), is_right)
+            print(f"{name:<10}{list(own)!s:<20}{error:.4f}", file=file)

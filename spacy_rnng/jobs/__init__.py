@@ -1,0 +1,1 @@
+"""Parsing a corpus in chunks, on several processes or machines."""

@@ -1,0 +1,86 @@
+"""The unit of work: some records in, and their part of the output back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import count
+from threading import Lock
+from typing import BinaryIO, NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+
+from ..pipeline import export
+from ..pipeline.loading import load_pipeline
+from ..pipeline.texts import make_doc, read_texts
+from ..trees.dependencies.conversion import Rules
+from .records import Record
+
+_LOADING = Lock()
+
+
+class Job(NamedTuple):
+    """All that a worker needs besides the records."""
+
+    model: str | None
+    gpu_id: int
+    inference: str | None
+    samples: int | None
+    output_format: str
+    rules: Rules
+    by_line: bool
+    pretokenized: bool
+
+    def pipeline(self) -> Language:
+        """A process loads it once, however many threads ask."""
+        with _LOADING:
+            return _load(self)
+
+    def parse(self, records: Iterable[Record]) -> bytes:
+        docs = self.pipeline().pipe(self._docs(records))
+        if self.output_format == "spacy":
+            return DocBin(docs=docs, store_user_data=True).to_bytes()
+        settings = {"rules": self.rules} if self.output_format == "conllu" else {}
+        lines = getattr(export, f"to_{self.output_format}")(docs, **settings)
+        return "".join(f"{line}\n" for line in lines).encode()
+
+    def write(self, parts: Iterable[bytes], file: BinaryIO) -> None:
+        """Join what `parse` returned."""
+        if self.output_format == "spacy":
+            whole = DocBin(store_user_data=True)
+            for part in parts:
+                whole.merge(DocBin(store_user_data=True).from_bytes(part))
+            file.write(whole.to_bytes())
+            return
+        numbers = count(1)
+        for part in parts:
+            if self.output_format == "conllu":
+                part = re.sub(
+                    rb"(?m)^(# sent_id = )\d+", lambda m: m[1] + b"%d" % next(numbers), part
+                )
+            file.write(part)
+            file.flush()
+
+    def _docs(self, records: Iterable[Record]) -> Iterator[Doc]:
+        nlp, by_line = self.pipeline(), self.by_line or self.pretokenized
+        for name, whole in records:
+            for text in read_texts(whole.split("\n"), by_line=True) if by_line else [whole]:
+                doc = make_doc(nlp, text, pretokenized=self.pretokenized)
+                doc.user_data[export.ID] = name
+                yield doc
+
+
+def forget_pipeline() -> None:
+    """The files of a model may have changed since an earlier job in this process."""
+    _load.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _load(job: Job) -> Language:
+    attention = (job.output_format == "conllu" and job.rules is Rules.attention) or None
+    settings = {"inference": job.inference, "samples": job.samples, "attention": attention}
+    nlp = load_pipeline(job.model, job.gpu_id, **settings)
+    nlp("This loads the weights.")
+    return nlp

@@ -1,0 +1,76 @@
+"""From a Doc's spans to each sentence's constraints."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError
+from ..trees.constraints import ANY, Constraints
+from ..trees.ranges import Range
+from ..trees.transitions import TransitionSystem
+from ..trees.tree import Phrase
+from .lookup import trim
+from .sentences import split_sentences
+
+#: In place of a key of `doc.spans`, this stands for `doc.ents` without their labels.
+ENTITIES = "ents"
+
+
+class SpanKeys(NamedTuple):
+    """The keys of the spans that must be constituents, and of those that must not be crossed."""
+
+    required: str | None = None
+    uncrossed: str | None = None
+
+    def sentences(
+        self, doc: Doc, system: TransitionSystem
+    ) -> Iterator[tuple[list[int], Constraints | None]]:
+        """Each sentence's tokens and constraints. No boundary that is set here cuts a span."""
+        required, uncrossed = _read(doc, self.required), _read(doc, self.uncrossed)
+        sentences = split_sentences(doc, whole=[span[1:] for span in required + uncrossed])
+        phrases: list[list[Phrase]] = [[] for _ in sentences]
+        ranges: list[list[Range]] = [[] for _ in sentences]
+        for label, start, end in required:
+            (number, words), *others = _places(sentences, start, end)
+            if others:
+                raise InputError(
+                    f"{doc[start:end].text[:80]!r} cannot be a constituent, "
+                    "as the Doc has a sentence boundary inside it."
+                )
+            if label not in (ANY, *system.labels):
+                raise InputError(
+                    f"{doc[start:end].text[:80]!r} is required to be a {label}, but the model's "
+                    f"labels are {', '.join(system.labels)}. A span without a label may get any."
+                )
+            phrases[number].append(Phrase(label, *words))
+        for _, start, end in uncrossed:
+            for number, words in _places(sentences, start, end):
+                ranges[number].append(words)
+        for leaves, own_phrases, own_ranges in zip(sentences, phrases, ranges):
+            if own_phrases or own_ranges:
+                texts = [doc[leaf].text for leaf in leaves]
+                yield (
+                    leaves,
+                    Constraints(texts, own_phrases, own_ranges, max_unary=system.max_unary),
+                )
+            else:
+                yield leaves, None
+
+
+def _read(doc: Doc, key: str | None) -> list[Phrase]:
+    """Ranges of tokens, without the whitespace at their edges."""
+    spans: Sequence[Span] = doc.ents if key == ENTITIES else doc.spans.get(key, ())
+    found = (Phrase(ANY if key == ENTITIES else span.label_, *trim(span)) for span in spans)
+    return [span for span in found if span.start < span.end]
+
+
+def _places(sentences: list[list[int]], start: int, end: int) -> Iterator[tuple[int, Range]]:
+    """The sentences that these tokens touch, and their words in each."""
+    first, last = (bisect_right(sentences, i, key=itemgetter(0)) - 1 for i in (start, end - 1))
+    for number in range(first, last + 1):
+        yield number, (bisect_left(sentences[number], start), bisect_left(sentences[number], end))

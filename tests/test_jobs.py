@@ -1,0 +1,133 @@
+"""`spacy rnng parse` on a corpus: records, workers, and being killed."""
+
+import gzip
+import json
+import subprocess
+import sys
+import time
+from threading import Thread
+
+import psutil
+import pytest
+import spacy
+import tiny
+from commands import rnng
+from distributed import Client, LocalCluster
+from spacy.tokens import DocBin
+
+from spacy_rnng.jobs.chunks import Job
+
+FAST = ["--inference", "greedy", "--format", "jsonl"]
+SMALL_CHUNKS = [*FAST, "--chunk-words", "60"]
+
+
+def rows(text):
+    return [(row["id"], row["text"]) for row in map(json.loads, text.splitlines())]
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "texts.jsonl"
+    texts = [" ".join(tree.words) for tree in tiny.sample_trees()] * 2
+    path.write_text("".join(json.dumps({"id": i, "text": t}) + "\n" for i, t in enumerate(texts)))
+    return path
+
+
+@pytest.fixture(scope="module")
+def expected(source):
+    return rnng("parse", source, *FAST).stdout
+
+
+def test_files_folders_gzip_and_json_lines_keep_their_ids_and_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in" / "b").mkdir(parents=True)
+    (tmp_path / "in" / "a.txt").write_text("\nOne\nline. Two.\n\n\nThree.")
+    (tmp_path / "in" / "cover.png").write_bytes(b"\x89PNG")
+    records = '\ufeff{"id": "x y", "text": "Four."}\r\n\r\n{"text": "Five."}\r\n{"text": " "}'
+    (tmp_path / "in" / "b" / "c.jsonl.gz").write_bytes(gzip.compress(records.encode()))
+    ids = ["in/a.txt:2", "in/a.txt:2", "in/a.txt:6", "x y", "in/b/c.jsonl.gz:3", "-:1"]
+    texts = ["One line.", "Two.", "Three.", "Four.", "Five.", "Six."]
+    assert rows(rnng("parse", "in", "-", *FAST, input="Six.").stdout) == list(zip(ids, texts))
+
+    options = ["--inference", "greedy", "--chunk-words", 1, "--format"]
+    lines = rnng("parse", "in", *options, "conllu").stdout.splitlines()
+    assert [line[12:] for line in lines if line.startswith("# sent_id")] == list("12345")
+    assert [line[14:] for line in lines if line.startswith("# newdoc")] == ids[1:5]
+    rnng("parse", "in", *options, "spacy", "--output", "a.spacy")
+    docs = list(DocBin().from_disk("a.spacy").get_docs(spacy.blank("en").vocab))
+    assert [doc.user_data["id"] for doc in docs[:4]] == ids[1:5] and docs[3]._.trees
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.spacy", "in"]
+    for output in ("in/a.txt", "in/new.txt"):
+        assert "input" in rnng("parse", "in", "--output", output, status=1).stderr
+
+
+def test_bad_records_are_named_and_the_rest_is_parsed(tmp_path):
+    bad = [b"{", b"[1]", b'{"body": 5}', b'{"body": "caf\xe9"}', b'{"body": "\\ud800"}', b"\0"]
+    bad += [b'{"key": [], "body": "Hi."}', b"[" * 100_000]
+    good = b'{"key": 7, "body": "Hi."}'
+    (tmp_path / "a.jsonl").write_bytes(b"\n".join([good, *bad, good]))
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(good)[:20])
+    (tmp_path / "c.jsonl").write_bytes(good)
+    fields = ["--text-field", "body", "--id-field", "key"]
+    result = rnng("parse", tmp_path, *FAST, *fields, status=1)
+    assert rows(result.stdout) == [(7, "Hi.")] * 3
+    assert all(f"a.jsonl, line {number}: " in result.stderr for number in range(2, 10))
+    assert "b.jsonl.gz: damaged" in result.stderr
+
+
+def test_an_input_that_is_all_bad_leaves_the_output_as_it_was(tmp_path):
+    (tmp_path / "a.txt").write_text("Birds sing.\n" * 50, "utf-16")
+    (tmp_path / "out").write_text("old")
+    errors = rnng("parse", tmp_path / "a.txt", "--output", tmp_path / "out", status=1).stderr
+    assert errors.count("--encoding") == 1 and (tmp_path / "out").read_text() == "old"
+
+
+def wait_for_parts(output, is_running):
+    folder = output.with_name(f"{output.name}.parts")
+    while len(list(folder.glob("*.part"))) < 3:
+        assert is_running()
+        time.sleep(0.005)
+    return folder
+
+
+def test_a_killed_job_resumes_with_nothing_lost_or_doubled(source, expected, tmp_path, monkeypatch):
+    arguments = ["parse", str(source), *SMALL_CHUNKS, "--output", str(tmp_path / "out")]
+    command = [sys.executable, "-m", "spacy", "rnng", *arguments, "--jobs", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        folder = wait_for_parts(tmp_path / "out", lambda: process.poll() is None)
+        process.kill()
+        process.communicate(timeout=120)  # The pipe closes once the workers have ended too.
+    assert not (tmp_path / "out").exists()
+    done, parsed, parse = len(list(folder.glob("*.part"))), [], Job.parse
+    monkeypatch.setattr(Job, "parse", lambda job, own: parsed.append(own) or parse(job, own))
+    rnng(*arguments)
+    assert (tmp_path / "out").read_text("utf-8") == expected and not folder.exists()
+    resumed = len(parsed)
+    rnng(*arguments)
+    assert len(parsed) - resumed == resumed + done
+
+
+def test_parts_from_other_settings_are_not_reused(tmp_path, monkeypatch):
+    arguments = ["parse", "-", "--format", "jsonl", "--output", tmp_path / "out"]
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_rnng.jobs.journal.Journal.remove", lambda _: None)
+        rnng(*arguments, "--inference", "greedy", input="Birds sing.")
+    rnng(*arguments, input="Birds sing.")
+    assert json.loads((tmp_path / "out").read_text())["lm_score"] < 0
+
+
+def test_dask_gives_the_same_output_though_a_worker_is_killed(source, expected, tmp_path):
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster,
+        Client(cluster) as own,
+    ):
+        victim = psutil.Process(min(own.run(lambda: psutil.Process().pid).values()))
+        options = ["--scheduler", cluster.scheduler_address, "--output", tmp_path / "out"]
+        job = Thread(target=rnng, args=["parse", source, *SMALL_CHUNKS, *options], daemon=True)
+        job.start()
+        wait_for_parts(tmp_path / "out", job.is_alive)
+        victim.kill()
+        assert not (tmp_path / "out").exists()
+        job.join()
+    assert (tmp_path / "out").read_text("utf-8") == expected
