@@ -9,7 +9,7 @@ demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
 
 test: install
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # spacy-transformers slows down every `spacy.blank`, so it stays off the usual path.
 test-transformers: install .venv/transformers/installed

@@ -120,14 +120,26 @@ def make_parser(
     from ..search.decoder import Decoder
     from .component import RNNGParser
 
-    beam = beam_size, word_beam_size, fast_track, look_ahead, partial_trees
-    attention = attention or dependencies == "attention"
-    sampling = samples, flattening, proposal_weight, seed
+    decoder = Decoder(
+        inference=inference,
+        samples=samples,
+        flattening=flattening,
+        proposal_weight=proposal_weight,
+        seed=seed,
+        attention=attention or dependencies == "attention",
+        beam_size=beam_size,
+        word_beam_size=word_beam_size,
+        fast_track=fast_track,
+        look_ahead=look_ahead,
+        partial_trees=partial_trees,
+        k_best=k_best,
+        calibration=tuple(calibration),
+    )
     return RNNGParser(
         nlp.vocab,
         model,
         name,
-        decoder=Decoder(inference, *sampling, attention, *beam, k_best, tuple(calibration)),
+        decoder=decoder,
         max_length=max_length,
         frozen=frozen,
         training_precision=training_precision,

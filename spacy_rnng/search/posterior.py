@@ -68,8 +68,8 @@ def posteriors(
     _, phrases = np.unique(keys, return_inverse=True)
     # A unary chain may have a label twice.
     _, once = np.unique(reduces.owners * len(keys) + phrases, return_index=True)
-    shares = np.bincount(phrases[once], np.exp(trees.log_weight)[reduces.owners[once]])[phrases]
-    shares = _DOUBT + (1 - 2 * _DOUBT) * shares
+    totals = np.bincount(phrases[once], np.exp(trees.log_weight)[reduces.owners[once]])
+    shares = (_DOUBT + (1 - 2 * _DOUBT) * totals[phrases]).astype(np.float64)
 
     is_kept = np.arange(len(trees.node)) - trees.firsts[derivations.nodes.sentence[trees.node]] < k
     kept = Ragged(reduces.values[is_kept[reduces.owners]], reduces.lengths[is_kept])
