@@ -71,7 +71,7 @@ DEFAULT_MODEL = {
         "look_ahead": True,
         "partial_trees": 0,
         "k_best": 5,
-        "calibration": [1.0, 0.0],
+        "calibration": [0.55, 0.16],
         "required_spans": None,
         "uncrossed_spans": None,
         "dependencies": None,
