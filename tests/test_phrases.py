@@ -172,3 +172,14 @@ def test_a_trace_in_both_forms():
     assert shifting[-1] == "(S (NP Birds) (VP sing))"
     line = spacy_rnng.trace(sentence, generative=True).splitlines()[6]
     assert " ".join(line.split()) == "(S | (NP Birds) | (VP Birds GEN(sing)"
+
+
+def test_nesting_past_what_the_libraries_can_recurse_is_named():
+    def nested(depth):
+        return parsed("(S (NN a) " * depth + ")" * depth)
+
+    assert "<svg" in spacy_rnng.draw(nested(150)[:], attention=False).get_svg().tostring()
+    with pytest.raises(InputError, match="at most 150"):
+        spacy_rnng.draw(nested(151)[:])
+    with pytest.raises(InputError, match="too deeply"):
+        spacy_rnng.find(nested(2000), "S << VP")

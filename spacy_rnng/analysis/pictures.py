@@ -12,8 +12,11 @@ from ..errors import InputError
 from ..pipeline.lookup import find_phrase
 from ..trees.parses import Parse
 from ..trees.trace import steps
+from ..trees.transitions import extent
 from ..trees.tree import Child, Tree
 
+#: svgling recurses.
+MAX_DEPTH = 150
 _HEAD_COLOUR = "#c2410c"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
@@ -28,6 +31,8 @@ def draw(phrase: Span, *, attention: bool = False) -> svgling.core.TreeLayout:
     attention: write the weights on the edges, and mark the path to the head.
     """
     parse = _parse_of(phrase)
+    if extent(parse.tree)[0] > MAX_DEPTH:
+        raise InputError(f"A picture holds at most {MAX_DEPTH} levels of phrases.")
     if attention and parse.attention is None:
         raise InputError('These trees have no attention. Parse with the setting "attention": true.')
     return draw_parse(parse if attention else Parse(parse.tree))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
-from ..pipeline.corpus import replacing
+from ..files import replacing
 from . import columns
 from .passages import Word
 from .stimuli import Names, Stimuli

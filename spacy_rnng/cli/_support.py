@@ -14,7 +14,7 @@ import typer
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..pipeline.corpus import replacing
+from ..files import replacing
 
 Item = TypeVar("Item")
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ProcessPoolExecutor
 from enum import StrEnum
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,12 +46,11 @@ def paper(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Train and score the config's models, and write a report. Further options override it."""
-    import torch
-
     from ..analysis.clusters import require_scikit_learn
     from ..analysis.pages import to_html
     from ..analysis.paper.models import list_models
     from ..analysis.paper.report import report
+    from ..jobs.workers import local_workers
     from ..pipeline.corpus import open_corpus
 
     require_scikit_learn()
@@ -62,14 +59,11 @@ def paper(
         overrides = (_QUICK if budget is Budget.quick else {}) | read_overrides(context)
         config = load_config(config_path, overrides=overrides, interpolate=False)
         models = list_models(config, corpus, output)
-        threads = max(1, torch.get_num_threads() // jobs)
-        pool = ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,))
-        each = map if jobs == 1 else pool.map
-        try:
-            list(each(partial(_train, existing is Existing.replace, gpu_id), models.values()))
-            counts = dict(zip(models, each(partial(_score, corpus, gpu_id), models.values())))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        overwrite = existing is Existing.replace
+        with local_workers(jobs) as run:
+            list(run([partial(_train, overwrite, gpu_id, model) for model in models.values()]))
+            scored = run([partial(_score, corpus, gpu_id, model) for model in models.values()])
+            counts = dict(zip(models, scored))
     sections = report(models, counts, open_corpus(corpus / "train.spacy"), list(test))
     with open_output(output / "report.html") as file:
         file.write(to_html(f"What RNNGs learn from {corpus.resolve().name}", sections))

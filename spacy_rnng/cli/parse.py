@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from .. import __version__
 from ..errors import InputError
-from ..pipeline.corpus import replacing
+from ..files import replacing
 from ..pipeline.factory import find_parser
 from ..trees.dependencies.conversion import Rules
 from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, SAMPLES

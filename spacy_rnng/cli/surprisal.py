@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
-from ..pipeline.corpus import replacing
+from ..files import replacing
 from ..pipeline.loading import load_pipeline
 from ._options import BEAM_SIZE, ENCODING, FAST_TRACK, GPU_ID, LOOK_AHEAD, MODEL, WORD_BEAM_SIZE
 from ._support import (

@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..pipeline.corpus import replacing
+from ..files import replacing
 from .records import Record
 from .workers import Run
 

@@ -10,8 +10,8 @@ from safetensors import safe_open
 from thinc.api import Model
 
 from ..errors import InputError
+from ..files import replacing
 from .architectures import shims
-from .corpus import replacing
 from .shim import HEADER, read_header
 
 FOLDER = Path(__file__).parent.parent / "bundled"

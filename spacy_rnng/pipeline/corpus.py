@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import random
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
-from uuid import uuid4
 from weakref import WeakValueDictionary
 
 import numpy
@@ -25,6 +20,7 @@ from spacy.vocab import Vocab
 from srsly import msgpack
 
 from ..errors import InputError
+from ..files import replacing
 from ..trees.counts import Counts
 from ..trees.tree import Tree
 from ..trees.treebank import read_treebank
@@ -44,33 +40,6 @@ def write_corpus(trees: Iterable[Tree], path: str | Path) -> None:
             doc_bin.user_data.append(packer.pack(doc.user_data))
         doc_bin.store_user_data = True
         file.write(doc_bin.to_bytes())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a hidden file that takes the place of `path` if the block ends without an error."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():
-        # A pipe or a device, such as /dev/null, must be written to and never replaced.
-        with path.open("wb") as stream:
-            yield stream
-        return
-    target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{uuid4().hex}.partial")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("xb")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    try:
-        with file:
-            yield file
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class TreeCorpus:

@@ -28,7 +28,7 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
             tree, lm_score = view.parse.tree, view.parse.lm_score
             per_word = math.inf if lm_score is None else perplexity(lm_score, len(tree.words))
             sentence: dict[str, object] = {
-                "id": doc.user_data.get(ID),
+                **({"id": doc.user_data[ID]} if ID in doc.user_data else {}),
                 "text": _text(doc, view),
                 "words": tree.words,
                 "tags": tree.tags,

@@ -15,7 +15,7 @@ from spacy.language import Language
 from thinc.api import Model, NumpyOps, Optimizer, get_current_ops
 
 from ..errors import InputError
-from ..pipeline.corpus import replacing
+from ..files import replacing
 
 FORMAT_VERSION = 1
 _OPTIMIZER_ARRAYS = ("mom1", "mom2", "averages")

@@ -12,7 +12,8 @@ from thinc.api import NumpyOps
 from torch import nn
 
 from ..errors import InputError
-from ..pipeline.corpus import replacing, write_corpus
+from ..files import replacing
+from ..pipeline.corpus import write_corpus
 from ..pipeline.storage import read_sentences
 from ..trees.tree import Tree
 from .checkpoint import layers

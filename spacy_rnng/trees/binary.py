@@ -22,10 +22,6 @@ class Forest(NamedTuple):
     ends: Ints
     heights: Ints
 
-    @property
-    def word_count(self) -> int:
-        return len(self.owners) - len(self.children)
-
 
 def binarise(trees: Sequence[Tree]) -> Forest:
     """Join each phrase's children from the right. A unary chain is one node.

@@ -38,6 +38,8 @@ def match(pattern: str, tree: Tree) -> list[Child]:
         ]
     except TgrepException as error:
         raise _unreadable(pattern, error) from None
+    except RecursionError:
+        raise InputError("A tree is nested too deeply to match patterns in it.") from None
 
 
 def _unreadable(pattern: str, error: Exception) -> InputError:

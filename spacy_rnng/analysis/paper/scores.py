@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from ... import __version__
-from ...pipeline.corpus import open_corpus, replacing
+from ...files import replacing
+from ...pipeline.corpus import open_corpus
 from ...pipeline.loading import configure, load
 from ...search.given import joint_scores
 from ...training import parts
