@@ -178,7 +178,8 @@ def test_the_commands_and_the_component_agree(rules):
     parse = ["parse", "-", "--pretokenized", "--inference", "greedy"]
     trees = rnng(*parse, input=text).stdout
     converted = rnng("dependencies", "-", "--rules", rules, input=trees).stdout
-    assert converted == rnng(*parse, "--format", "conllu", "--rules", rules, input=text).stdout
+    direct = rnng(*parse, "--format", "conllu", "--rules", rules, input=text).stdout
+    assert direct == f"# newdoc id = 1\n{converted}"
     rows = [line.split("\t") for line in converted.splitlines() if line[:1].isdigit()]
     assert [(int(row[6]), row[7]) for row in rows] == [
         (0 if token.head == token else token.head.i + 1, token.dep_.lower())
