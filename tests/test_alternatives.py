@@ -3,7 +3,6 @@
 import math
 import random
 from dataclasses import replace
-from functools import cache
 from itertools import combinations
 
 import nltk
@@ -29,12 +28,6 @@ from spacy_rnng.trees.tree import Phrase
 TEXT = "She saw the man with the telescope."
 
 
-@cache
-@torch.no_grad()
-def all_scores():
-    return enumerate_scores(tiny.discriminative(SYSTEM), tiny.generative(SYSTEM))
-
-
 @torch.no_grad()
 def exhaust(constraints=None, **settings):
     """A parse from enough samples to draw every tree, and each tree's log q and log p."""
@@ -42,7 +35,7 @@ def exhaust(constraints=None, **settings):
     decoder = replace(SAMPLING, samples=10**7, roulette=False, **settings)
     sentences = [Sentence(WORDS[:2], WORDS[:2]), Sentence(WORDS, WORDS, constraints)]
     parses = decoder.parse(q, p, sentences, tiny.encoder()([*WORDS[:2], *WORDS], [2, 3]))
-    return parses[1], *all_scores()
+    return parses[1], *enumerate_scores(q, p)
 
 
 def assert_confidences(parse, exact):

@@ -39,10 +39,22 @@ def parse(decoder, q, p, *sentences):
     return decoder.parse(q, p, [Sentence(words, words) for words in sentences], vectors)
 
 
+_ENUMERATED = {}
+
+
 def enumerate_scores(q, p):
+    """The reference is slow, and the tests build the same few networks again and again."""
     vectors = reference.encode(tiny.encoder(), WORDS)
-    log_q = torch.stack([reference.log_q(q, tree, vectors) for tree in TREES])
-    return log_q, torch.stack([reference.log_p(p, tree)[0] for tree in TREES])
+
+    def of_all(model, score):
+        weights = b"".join(own.detach().numpy().tobytes() for own in model.parameters())
+        key = model.controller.system.name, model.controller.settings, weights
+        if key not in _ENUMERATED:
+            _ENUMERATED[key] = torch.stack([score(tree) for tree in TREES])
+        return _ENUMERATED[key].clone()
+
+    log_q = of_all(q, lambda tree: reference.log_q(q, tree, vectors))
+    return log_q, of_all(p, lambda tree: reference.log_p(p, tree)[0])
 
 
 def draw(q, count, *, seed=0, flattening=1.0):

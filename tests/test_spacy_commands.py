@@ -122,6 +122,9 @@ CONFIGS = sorted((tiny.ROOT / "configs").glob("*.cfg"))
     "path", [path for path in CONFIGS if "transformer" not in path.name], ids=lambda path: path.stem
 )
 def test_fill_config_and_debug_data(path, corpus, tmp_path, capsys):
+    if path.stem == "chinese":
+        path = shutil.copyfile(path, tmp_path / path.name)
+        path.write_text(path.read_text("utf-8").replace('"jieba"', '"char"'), "utf-8")
     fill_config(tmp_path / "filled.cfg", path, silent=True)
     assert "[training.batcher]" in (tmp_path / "filled.cfg").read_text("utf-8")
     if "sentiment" in path.name:

@@ -130,3 +130,8 @@ def test_in_order_is_a_config_value_that_every_search_follows(trained, corpus, t
     assert {network.controller.system.name for network in networks} == {"in-order"}
     mixed = rnng("assemble", trained / "pipeline", models[1], "-o", tmp_path / "mixed", status=1)
     assert "same transitions" in mixed.stderr
+
+
+def test_a_language_keeps_its_own_tokenizer(corpus, tmp_path):
+    train("generative", corpus, tmp_path, "--nlp.lang", "zh")
+    assert "ChineseTokenizer" in (tmp_path / "model" / "config.cfg").read_text("utf-8")

@@ -98,7 +98,11 @@ class Run:
 
     def start(self, *, gpu_id: int = -1) -> None:
         """Build the pipeline and the optimizer, new or as the checkpoint has them."""
-        self.nlp = init_nlp(self.config, use_gpu=gpu_id)
+        config = self.config.copy()
+        if config["nlp"].get("tokenizer") == {"@tokenizers": "spacy.Tokenizer.v1"}:
+            # `spacy debug data` needs one named, but a language such as Japanese has its own.
+            del config["nlp"]["tokenizer"]
+        self.nlp = init_nlp(config, use_gpu=gpu_id)
         self.model = cast(TrainablePipe, self.nlp.get_pipe(self.name)).model
         if self.part != "sentiment":
             configure(self.nlp, inference="greedy", attention=False)
