@@ -49,6 +49,7 @@ def learn(nlp, steps):
 
 def test_spacy_train_and_evaluate(corpus, tmp_path):
     steps = {"max_steps": 160, "eval_frequency": 80, "batcher.size": 300, "dropout": 0.1}
+    steps["optimizer.learn_rate.total_steps"] = steps["max_steps"]
     steps |= {"optimizer.learn_rate.initial_rate": 0.02, "optimizer.learn_rate.warmup_steps": 5}
     overrides = {f"training.{name}": value for name, value in steps.items()}
     overrides |= SMALL | {"paths.train": str(corpus), "paths.dev": str(corpus)}

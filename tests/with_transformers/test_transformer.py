@@ -5,6 +5,7 @@ import shutil
 import string
 import subprocess
 import sys
+from contextlib import suppress
 
 import commands
 import numpy as np
@@ -13,18 +14,21 @@ import spacy
 import tiny
 import torch
 from commands import MODEL, flags, rnng
+from spacy.cli.debug_data import debug_data
+from spacy.cli.init_config import fill_config
 from spacy.cli.package import package
 from spacy.training.initialize import init_nlp
 from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizer
 
 from spacy_rnng import InputError
 from spacy_rnng.nn.quantised import has_int8
-from spacy_rnng.pipeline.corpus import make_example
+from spacy_rnng.pipeline.corpus import make_example, write_corpus
 from spacy_rnng.pipeline.pieces import cut_docs
 from spacy_rnng.pipeline.storage import read_trees
 from spacy_rnng.pipeline.windows import read_windows
 from spacy_rnng.training.labelling import use_int8
 from spacy_rnng.training.parts import narrow
+from spacy_rnng.trees.brackets import parse_brackets
 
 CONFIG = tiny.ROOT / "configs" / "transformer.cfg"
 TRANSFORMER = "components.transformer.model"
@@ -227,3 +231,17 @@ def test_sentiment_listens_to_the_transformer_after_a_parser(encoder, tmp_path):
     nlp.add_pipe("rnng_parser", first=True, config={"inference": "greedy"})
     found = [sentence._.sentiment for sentence in nlp("the dog\n\nthe cat").sents]
     assert found == ["very positive", "very negative"]
+
+
+@pytest.mark.parametrize("name", ["transformer", "sentiment-transformer"])
+def test_fill_config_and_debug_data(name, corpus, encoder, tmp_path, capsys):
+    path = CONFIG.with_stem(name)
+    fill_config(tmp_path / "filled.cfg", path, silent=True)
+    assert "[training.batcher]" in (tmp_path / "filled.cfg").read_text("utf-8")
+    if "sentiment" in name:
+        corpus = tmp_path / "sentiment.spacy"
+        write_corpus(parse_brackets(["(1 (2 not) (3 good))"], "test"), corpus)
+    overrides = {"paths.train": str(corpus), "paths.dev": str(corpus), "paths.encoder": encoder}
+    with suppress(SystemExit):  # It objects to so few trees.
+        debug_data(path, config_overrides=overrides, silent=False)
+    assert "Summary" in capsys.readouterr().out
