@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-import typer
-
+from ..errors import InputError
 from ..pipeline.factory import find_parser
 from ..pipeline.loading import configure, load_pipeline
-from ._options import ENCODING, GPU_ID, MODEL, OUTPUT, PRESET, SAMPLES
+from ._options import ENCODING, GPU_ID, MODEL, OUTPUT, PRESET, SAMPLES, TREES
 from ._support import open_output, progress, reporting_errors
 
 
 @reporting_errors()
 def calibrate(
-    gold: str = typer.Argument(..., help="A .spacy corpus, a treebank, or - for standard input."),
+    gold: str = TREES,
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
     samples: int | None = SAMPLES,
@@ -23,7 +22,6 @@ def calibrate(
     """Fit the `calibration` setting to dev trees, and give the expected calibration error."""
     import numpy as np
 
-    from ..errors import InputError
     from ..pipeline.corpus import read_any_trees
     from ..pipeline.storage import doc_from_words
     from ..pipeline.views import views_of

@@ -10,13 +10,13 @@ from ..pipeline.factory import find_parser
 from ..pipeline.loading import load_pipeline
 from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse
-from ._options import ENCODING, MODEL, OUTPUT, PRESET
+from ._options import ENCODING, MODEL, OUTPUT, PRESET, TREES
 from ._support import open_output, progress, reporting_errors
 
 
 @reporting_errors()
 def dependencies(
-    trees: str = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input."),
+    trees: str = TREES,
     rules: Rules = typer.Option(Rules.stanford, help="Which heads. Only attention needs a model."),
     model: str | None = MODEL,
     output: Path | None = OUTPUT,

@@ -10,7 +10,7 @@ import typer
 
 from ..pipeline.factory import find_parser
 from ..pipeline.loading import load_pipeline
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET, SAMPLES
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET, SAMPLES, TREES
 from ._support import open_output, progress, reporting_errors
 
 _PERCENTAGES = {
@@ -27,7 +27,7 @@ _PERCENTAGES = {
 
 @reporting_errors()
 def evaluate(
-    gold: str = typer.Argument(..., help="A .spacy corpus, a treebank, or - for standard input."),
+    gold: str = TREES,
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
     as_json: bool = typer.Option(False, "--json", help="Write every score as JSON."),

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from enum import StrEnum
 from functools import partial
 from itertools import chain, islice
@@ -97,12 +98,10 @@ def _write(job: "Job", chunks: Iterator[list["Record"]], run: "Run", output: Pat
     from ..jobs.journal import Journal
     from ..training.labelling import fingerprint
 
-    parts = run(partial(job.parse, chunk) for chunk in chunks)
-    if output is None:
-        job.write(parts, sys.stdout.buffer)
-    elif output.exists() and not output.is_file():
-        with replacing(output) as file:
-            job.write(parts, file)
+    if output is None or (output.exists() and not output.is_file()):
+        # A stream cannot be resumed.
+        with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
+            job.write(run(partial(job.parse, chunk) for chunk in chunks), file)
     else:
         nlp = job.pipeline()
         settings = __version__, job, find_parser(nlp)[1].decoder, nlp.config.to_str()

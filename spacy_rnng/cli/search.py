@@ -52,7 +52,10 @@ def search(
         for number, tree in enumerate(progress(trees, unit="trees")):
             for node in match(pattern, tree):
                 found, (start, end) = tree.part(node), tree.range_of(node)
-                row = {"text": " ".join(found.words), "brackets": found.to_brackets()}
-                place = {"sentence": number, "start": start, "end": end}
-                whole = json.dumps(place | {"label": tree.label_of(node)} | row, ensure_ascii=False)
-                print(row.get(output_format, whole), file=file)
+                row = {"sentence": number, "start": start, "end": end, "label": tree.label_of(node)}
+                row |= {"text": " ".join(found.words), "brackets": found.to_brackets()}
+                is_json = output_format is Format.jsonl
+                print(
+                    json.dumps(row, ensure_ascii=False) if is_json else row[output_format],
+                    file=file,
+                )

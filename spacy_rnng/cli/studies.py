@@ -9,13 +9,12 @@ import typer
 
 from ..errors import InputError
 from ..pipeline.loading import load_pipeline
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES
+from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES, TREES
 from ._support import open_output, reporting_errors
 
 if TYPE_CHECKING:
     from ..analysis.pages import Section
 
-TREES = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input.")
 PAGE = typer.Option(
     None, "--output", "-o", help="An .html file gets the figures too. Default: standard output."
 )

@@ -13,6 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..pipeline import export
+from ..pipeline.factory import find_parser
 from ..pipeline.loading import load_pipeline
 from ..pipeline.texts import make_doc, read_texts
 from ..trees.dependencies.conversion import Rules
@@ -82,5 +83,5 @@ def _load(job: Job) -> Language:
     attention = (job.output_format == "conllu" and job.rules is Rules.attention) or None
     settings = {"inference": job.inference, "samples": job.samples, "attention": attention}
     nlp = load_pipeline(job.model, job.gpu_id, **settings)
-    nlp("This loads the weights.")
+    find_parser(nlp)[1].networks()  # This loads the weights.
     return nlp
