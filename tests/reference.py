@@ -38,6 +38,11 @@ def compose(controller, label, children, words, u):
         leftwards = read(function.leftwards, [embedding, *reversed(children)])[-1]
         return affine(function.output, torch.cat([rightwards, leftwards])).relu(), None
     o, t = embedding.chunk(2)
+    if kind == "bilstm-attention":
+        pairs = zip(
+            read(function.rightwards, children), read(function.leftwards, children[::-1])[::-1]
+        )
+        children = [torch.cat(pair) for pair in pairs]
     children = torch.stack(children)
     a = (children @ affine(function.query, torch.cat([u, o])) / len(o) ** 0.5).softmax(0)
     m = a @ children

@@ -19,6 +19,7 @@ from spacy_rnng.trees.in_order import InOrder
 
 SHAPES = {
     "attention": tiny.settings("attention"),
+    "bilstm-attention": tiny.settings("bilstm-attention"),
     "bilstm": tiny.settings("bilstm"),
     "ends": tiny.settings("ends", buffer=True, layers=1),
     "full": tiny.settings("bilstm", buffer=True, history=True),
@@ -161,7 +162,7 @@ def test_the_legal_actions_probabilities_sum_to_one(known_length):
     assert (probabilities[legal] > 0).all() and not legal.all()
 
 
-@pytest.mark.parametrize("name", ["attention", "bilstm"])
+@pytest.mark.parametrize("name", ["attention", "bilstm", "bilstm-attention"])
 @pytest.mark.parametrize("count", [1, 2, 5])
 @torch.no_grad()
 def test_every_child_and_the_label_change_a_composition(name, count):

@@ -67,7 +67,7 @@ def draw(q, count, *, seed=0, flattening=1.0):
     return derivations, groups, [numbers[found] for found in phrases]
 
 
-@pytest.mark.parametrize("composition", ["attention", "bilstm"])
+@pytest.mark.parametrize("composition", ["attention", "bilstm", "bilstm-attention"])
 def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM, tiny.settings(composition))
     log_q, log_p = enumerate_scores(q, p)

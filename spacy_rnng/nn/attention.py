@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..trees.derivations import Ragged
 from .affine import Affine
 from .composition import Composed, Composer, Composition, Phrases
+from .levels import Chains
+from .lstm import EMPTY, StackLSTM
 from .table import Table, as_index
 
 
@@ -41,10 +46,11 @@ class GatedAttention(Composition):
     def begin(self, items: Table, capacity: int) -> Composer:
         query, gate, output = self.query.begin(), self.gate.begin(), self.output.begin()
         labels = self.label.weight.to(items.values.dtype)
+        read = self._reader(items, capacity)
 
         def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
             assert summary is not None
-            children = items[phrases.children.values]  # (children, width)
+            children = read(phrases.children)  # (children, width)
             owners = as_index(phrases.children.owners, children)
             o, t = labels.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
             queries = query(torch.cat([summary, o], 1)).index_select(0, owners)
@@ -54,6 +60,35 @@ class GatedAttention(Composition):
             return Composed(output(torch.lerp(m, t, g)).relu(), a.detach(), g.detach().mean(1))
 
         return compose
+
+    def _reader(self, items: Table, capacity: int) -> Callable[[Ragged], Tensor]:
+        return lambda children: items[children.values]
+
+
+class BiLSTMGatedAttention(GatedAttention):
+    """The columns of C are the states of a BiLSTM over the children, as in the authors' code.
+
+    Each has read its siblings, so a weight need not be on what that child itself says.
+    """
+
+    def __init__(self, labels: int, width: int, summary_width: int) -> None:
+        super().__init__(labels, width, summary_width)
+        self.rightwards = StackLSTM(width, width // 2)
+        self.leftwards = StackLSTM(width, width - width // 2)
+
+    def _reader(self, items: Table, capacity: int) -> Callable[[Ragged], Tensor]:
+        readers = [lstm.begin(capacity) for lstm in (self.rightwards, self.leftwards)]
+
+        def read(children: Ragged) -> Tensor:
+            halves = []
+            for reader, backwards in zip(readers, (False, True)):
+                chains = Chains.of(children.lengths, backwards=backwards)
+                inputs = items[children.values[chains.levels.order]]
+                states = reader.read(inputs, chains, np.array(EMPTY))
+                halves.append(states.index_select(0, as_index(chains.levels.rank, states)))
+            return torch.cat(halves, 1)
+
+        return read
 
 
 def _softmax_by_phrase(scores: Tensor, children: Ragged) -> Tensor:

@@ -10,7 +10,7 @@ from torch import nn
 from ..errors import InputError
 from ..trees.transitions import TransitionSystem
 from .affine import Affine
-from .attention import GatedAttention
+from .attention import BiLSTMGatedAttention, GatedAttention
 from .composition import BiLSTMComposition, Composition, EndsComposition
 from .dropout import Dropout
 from .lstm import StackLSTM
@@ -18,6 +18,7 @@ from .lstm import StackLSTM
 COMPOSITIONS: dict[str, Callable[[int, int, int], Composition]] = {
     "attention": GatedAttention,
     "bilstm": BiLSTMComposition,
+    "bilstm-attention": BiLSTMGatedAttention,
     "ends": EndsComposition,
 }
 
