@@ -94,11 +94,13 @@ def project(tmp_path_factory):
 
 def test_the_report_stands_alone_and_has_every_model(project):
     page = (project[1] / "report.html").read_text("utf-8")
-    assert page.count('src="data:image/png') == page.count("src=") == 4
+    assert page.count('src="data:image/png') == page.count("src=") == 5
     scores = page[page.index("<h2>Scores") : page.index("<h2>Paired")]
     names = re.findall(r"<tr>\s*<td>(.*?)</td>", scores)
     assert names == [*load_config(CONFIG)["models"], "kneser-ney"] and "105.2" in scores
     assert "nan" not in scores and "lstm beats kneser-ney" in page
+    for name in ("ga-rnng", "ga-rnng-bilstm"):
+        assert f"<h2>Examples ({name})" in page and f"In {name}: PP: the preposition" in page
 
 
 def test_a_second_run_does_only_what_is_missing(project):

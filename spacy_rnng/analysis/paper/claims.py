@@ -39,6 +39,7 @@ _CONTRASTS = [
     ("no-buffer", "matches", "full", ["F1", "Perplexity"]),
     ("stack-only", "beats", "full", ["F1", "LAS", "Perplexity"]),
     ("ga-rnng", "matches", "stack-only", ["F1", "Perplexity"]),
+    ("ga-rnng-bilstm", "matches", "stack-only", ["F1", "Perplexity"]),
     ("u-ga-rnng", "matches", "ga-rnng", ["Unlabelled F1"]),
     ("full", "beats", "lstm", ["Perplexity"]),
     ("lstm", "beats", KNESER_NEY, ["Perplexity"]),

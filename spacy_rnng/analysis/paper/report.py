@@ -19,7 +19,7 @@ from .kneser_ney import NGramModel
 from .models import Model
 
 #: The models that the others are tested against, whose heads are shown, and whose vectors.
-BASELINE, ATTENTION, UNLABELLED = "full", "ga-rnng", "u-ga-rnng"
+BASELINE, ATTENTION, UNLABELLED = "full", ("ga-rnng", "ga-rnng-bilstm"), "u-ga-rnng"
 
 
 def report(
@@ -37,10 +37,11 @@ def report(
     comparison = Comparison(counts)
     scores, *sections = comparison.sections(BASELINE if BASELINE in counts else next(iter(counts)))
     findings = list(claims.about_models(comparison))
-    if ATTENTION in models:
-        statistics = head_statistics(test, models[ATTENTION].path)
-        sections += _credited(statistics.sections(), ATTENTION)
-        findings += claims.about_heads(statistics)
+    for name in filter(models.get, ATTENTION):
+        statistics = head_statistics(test, models[name].path)
+        sections += _credited(statistics.sections(), name)
+        found = claims.about_heads(statistics)
+        findings += (own._replace(claim=f"In {name}: {own.claim}") for own in found)
     if UNLABELLED in models:
         clusters = phrase_clusters(test, models[UNLABELLED].path)
         sections += _credited(clusters.sections(), UNLABELLED)
@@ -61,7 +62,10 @@ def report(
 
 
 def _credited(sections: list[Section], name: str) -> list[Section]:
-    return [own._replace(text=f"{own.text} From {name}, on the gold trees.") for own in sections]
+    return [
+        own._replace(title=f"{own.title} ({name})", text=f"{own.text} On the gold trees.")
+        for own in sections
+    ]
 
 
 def _beside_published(table: pd.DataFrame) -> pd.DataFrame:
