@@ -2,14 +2,21 @@ PYTHON ?= python3
 FILE ?= assets/demo.txt
 ENCODING ?= utf-8
 BIN = .venv/bin
+# Two processes with a thread each. The tests marked `threads` run apart, with torch's default.
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-transformers test-wheel lint install
+.PHONY: demo test test-slow test-transformers test-wheel lint install
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "not slow and not threads"
+	$(BIN)/python -m pytest -m threads
+
+# Whole workflows, and whatever else starts processes or trains for long.
+test-slow: install
+	$(PYTEST) -m slow
 
 # spacy-transformers slows down every `spacy.blank`, so it stays off the usual path.
 test-transformers: install .venv/transformers/installed

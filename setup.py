@@ -9,7 +9,7 @@ from setuptools.command.build_py import build_py
 class BuildWithProject(build_py):
     def run(self) -> None:
         super().run()
-        for pattern in Path("spacy_rnng/project-files.txt").read_text("utf-8").split():
+        for pattern in Path("MANIFEST.in").read_text("utf-8").partition("\ninclude ")[2].split():
             for path in Path().glob(pattern):
                 target = Path(self.build_lib, "spacy_rnng", "project", path)
                 self.mkpath(str(target.parent))

@@ -10,8 +10,8 @@ from unittest.mock import patch
 import torch
 from torch import Tensor
 
-from spacy_rnng.nn import affine, products
-from spacy_rnng.nn.products import Matrix
+from spacy_rnng.nn.engine import affine, products
+from spacy_rnng.nn.engine.products import Matrix
 
 
 def best_rate(dtype: torch.dtype) -> float:
@@ -39,7 +39,7 @@ def product_seconds(run: Callable[[], int]) -> tuple[int, float]:
         return d_weight, d_bias
 
     with (
-        patch.multiple(Matrix, __call__=counted(Matrix.__call__), of_rows=counted(Matrix.of_rows)),
+        patch.object(Matrix, "__call__", counted(Matrix.__call__)),
         patch.object(affine, "outer_sum", outer_sum),
     ):
         words = run()

@@ -9,13 +9,13 @@ import typer
 
 from spacy_rnng.cli._options import INFERENCE, MODEL
 from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.io.sources import find_sources
 from spacy_rnng.pipeline.corpus import make_example
 from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.pipeline.scorer import make_scorer
-from spacy_rnng.trees.sources import find_sources
-from spacy_rnng.trees.splits import read_split
+from spacy_rnng.trees.reading.splits import read_split
+from spacy_rnng.trees.reading.treebank import read_sources
 from spacy_rnng.trees.tree import Tree
-from spacy_rnng.trees.treebank import read_sources
 
 TABLE = Path(__file__).parent.parent / "assets" / "masc-split.tsv"
 

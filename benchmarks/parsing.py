@@ -13,15 +13,14 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_rnng.pipeline import architectures, bundle
+from spacy_rnng.doc.records import doc_from_words
 from spacy_rnng.pipeline.corpus import TreeCorpus
-from spacy_rnng.pipeline.factory import find_parser
-from spacy_rnng.pipeline.loading import load_pipeline
-from spacy_rnng.pipeline.storage import doc_from_words
-from spacy_rnng.search.importance import rescore
-from spacy_rnng.search.proposal import propose, sentence_keys
-from spacy_rnng.search.roulette import score_all, score_promising
-from spacy_rnng.trees.derivations import Derivations
+from spacy_rnng.pipeline.loading import find_parser, load_pipeline
+from spacy_rnng.pipeline.models import architectures, bundle
+from spacy_rnng.search.sampling.importance import rescore
+from spacy_rnng.search.sampling.proposal import propose, sentence_keys
+from spacy_rnng.search.sampling.roulette import score_all, score_promising
+from spacy_rnng.trees.transitions.derivations import Derivations
 
 from .turns import Rounds
 
@@ -108,8 +107,8 @@ def hundred_samples(corpus: Path, *, shared: bool, roulette: bool = False) -> Ro
                 with_greedy=False,
             )
             score = score_promising if roulette else score_all
-            activations, scores, trees = score(p, derivations, proposal, words * copies)
-            rescore(activations.derivations, trees, scores, proposal_weight=0)
+            scored, scores, trees = score(p, derivations, proposal, words * copies)
+            rescore(scored.derivations, trees, scores, proposal_weight=0)
         return sum(lengths)
 
     while True:

@@ -21,8 +21,7 @@ import typer
 import spacy_rnng
 from spacy_rnng.cli._options import MODEL
 from spacy_rnng.cli._support import reporting_errors
-from spacy_rnng.pipeline.factory import find_parser
-from spacy_rnng.pipeline.loading import load_pipeline
+from spacy_rnng.pipeline.loading import find_parser, load_pipeline
 
 BASELINE = ["length", "frequency", "tokens", "is_final"]
 _CONTEXT = 1024

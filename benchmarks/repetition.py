@@ -6,14 +6,14 @@ from pathlib import Path
 
 import typer
 
-from spacy_rnng.analysis.repetition import Cache
+from spacy_rnng.analysis.surprisal.repetition import Cache
 from spacy_rnng.cli._options import MODEL
 from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.doc.records import doc_from_words
+from spacy_rnng.io.sources import find_sources
 from spacy_rnng.pipeline.loading import load_pipeline
-from spacy_rnng.pipeline.storage import doc_from_words
-from spacy_rnng.trees.sources import find_sources
-from spacy_rnng.trees.splits import read_split
-from spacy_rnng.trees.treebank import read_sources
+from spacy_rnng.trees.reading.splits import read_split
+from spacy_rnng.trees.reading.treebank import read_sources
 from spacy_rnng.trees.words import normalise
 
 

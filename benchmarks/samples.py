@@ -9,8 +9,7 @@ import typer
 from spacy_rnng.cli._options import MODEL
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.corpus import TreeCorpus, make_example
-from spacy_rnng.pipeline.factory import find_parser
-from spacy_rnng.pipeline.loading import load_pipeline
+from spacy_rnng.pipeline.loading import find_parser, load_pipeline
 
 
 @reporting_errors()

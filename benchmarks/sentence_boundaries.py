@@ -22,9 +22,9 @@ import spacy
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
+from spacy_rnng.doc.sentences import split_sentences
 from spacy_rnng.errors import InputError
-from spacy_rnng.pipeline.sentences import split_sentences
-from spacy_rnng.trees.treebank import read_treebank
+from spacy_rnng.trees.reading.treebank import read_treebank
 
 PIECE = re.compile(r"\w+|``|''|\S")
 QUOTE = re.compile(r"[`'\"“”‘’]+")

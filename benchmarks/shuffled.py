@@ -7,9 +7,9 @@ import typer
 
 from spacy_rnng.cli._options import MODEL
 from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.doc.records import doc_from_words
 from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.pipeline.loading import load_pipeline
-from spacy_rnng.pipeline.storage import doc_from_words
 
 
 @reporting_errors()

@@ -17,7 +17,7 @@ import typer
 
 from spacy_rnng import InputError
 from spacy_rnng.cli._support import reporting_errors
-from spacy_rnng.nn.products import has_bfloat16
+from spacy_rnng.nn.engine.products import has_bfloat16
 
 from . import parsing, peer, training
 from .arithmetic import best_rate

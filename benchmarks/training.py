@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from spacy.util import load_config
 
 from spacy_rnng.training.run import Run
-from spacy_rnng.trees.derivations import Ints
+from spacy_rnng.trees.arrays import Ints
 
 from .turns import Rounds
 

@@ -11,10 +11,10 @@ from spacy.language import Language
 
 from spacy_rnng.cli._options import INFERENCE, MODEL
 from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.pipeline.loading import load_pipeline
-from spacy_rnng.pipeline.storage import doc_from_words, read_trees
-from spacy_rnng.trees.scoring import BracketScorer
+from spacy_rnng.trees.scoring.brackets import BracketScorer
 from spacy_rnng.trees.tree import Tree
 from spacy_rnng.trees.variation import join_hyphens, without_final_punctuation
 

@@ -4,9 +4,9 @@ import typer
 
 from spacy_rnng import InputError
 from spacy_rnng.cli._support import reporting_errors
-from spacy_rnng.pipeline import bundle
-from spacy_rnng.pipeline.factory import DEFAULT_MODEL, find_parser
-from spacy_rnng.pipeline.loading import load_pipeline
+from spacy_rnng.pipeline.factory import DEFAULT_MODEL
+from spacy_rnng.pipeline.loading import find_parser, load_pipeline
+from spacy_rnng.pipeline.models import bundle
 
 
 @reporting_errors()

@@ -8,9 +8,9 @@ from spacy.tokens import Span
 
 from spacy_rnng.cli._options import ENCODING
 from spacy_rnng.cli._support import open_output, reporting_errors
+from spacy_rnng.doc.texts import read_docs
+from spacy_rnng.io.sources import read_lines
 from spacy_rnng.pipeline.loading import load_pipeline
-from spacy_rnng.pipeline.texts import read_docs
-from spacy_rnng.trees.sources import read_lines
 
 WIDTH = 100
 

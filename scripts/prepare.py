@@ -9,12 +9,12 @@ import typer
 
 from spacy_rnng import InputError
 from spacy_rnng.cli._support import progress, reporting_errors
+from spacy_rnng.io.sources import find_sources
 from spacy_rnng.pipeline.corpus import write_corpus
-from spacy_rnng.trees.presets import PRESETS
-from spacy_rnng.trees.sources import find_sources
-from spacy_rnng.trees.splits import read_split
+from spacy_rnng.trees.reading.presets import PRESETS
+from spacy_rnng.trees.reading.splits import read_split
+from spacy_rnng.trees.reading.treebank import read_sources, read_treebank
 from spacy_rnng.trees.tree import Tree
-from spacy_rnng.trees.treebank import read_sources, read_treebank
 
 from .fetch import CORPORA, fetch
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, NonConstituentException
 
 if TYPE_CHECKING:
-    from .analysis.clusters import phrase_clusters
-    from .analysis.comparison import compare
+    from .analysis.display.pictures import draw, to_latex, trace
     from .analysis.generation import generate, next_words
-    from .analysis.heads import head_statistics
-    from .analysis.phrases import phrase_vectors, score_tree
-    from .analysis.pictures import draw, to_latex, trace
-    from .analysis.surprisal import surprisal
-    from .pipeline.queries import clauses, complexity, conjuncts, covering, find, head_word
+    from .analysis.studies.clusters import phrase_clusters
+    from .analysis.studies.comparison import compare
+    from .analysis.studies.heads import head_statistics
+    from .analysis.studies.phrases import phrase_vectors, score_tree
+    from .analysis.surprisal.table import surprisal
+    from .doc.queries import clauses, complexity, conjuncts, covering, find, head_word
 
 __version__ = "0.1.0"
 __all__ = [
@@ -43,14 +43,14 @@ __all__ = [
 ]
 
 _MODULES = {
-    "analysis.clusters": ["phrase_clusters"],
-    "analysis.comparison": ["compare"],
+    "analysis.studies.clusters": ["phrase_clusters"],
+    "analysis.studies.comparison": ["compare"],
     "analysis.generation": ["generate", "next_words"],
-    "analysis.heads": ["head_statistics"],
-    "analysis.phrases": ["phrase_vectors", "score_tree"],
-    "analysis.pictures": ["draw", "to_latex", "trace"],
-    "analysis.surprisal": ["surprisal"],
-    "pipeline.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],
+    "analysis.studies.heads": ["head_statistics"],
+    "analysis.studies.phrases": ["phrase_vectors", "score_tree"],
+    "analysis.display.pictures": ["draw", "to_latex", "trace"],
+    "analysis.surprisal.table": ["surprisal"],
+    "doc.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],
 }
 
 
@@ -66,8 +66,7 @@ def register_extensions(prefix: str = "") -> None:
 
     prefix: goes before the names that benepar has too.
     """
-    from .pipeline import extensions
-    from .pipeline.sentiment import extensions as sentiment
+    from .doc import extensions, sentiment
 
     extensions.register(prefix)
     sentiment.register()

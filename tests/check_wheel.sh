@@ -16,7 +16,7 @@ pip install --quiet --no-compile "$(grep '^torch==' "$checkout/requirements.txt"
 awk '/^```python/ { on = 1; next } /^```/ && on { exit } on' "$checkout/README.md" > example.py
 sed -n 's/^# //p' example.py > expected.txt
 python example.py | diff expected.txt -
-python -c "from spacy_rnng.analysis.explorer import render; from spacy_rnng.pipeline.loading import load
+python -c "from spacy_rnng.analysis.display.explorer import render; from spacy_rnng.pipeline.loading import load
 assert '<svg' in render(load(None), 'Birds sing.')"
 
 spacy rnng new-project project

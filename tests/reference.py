@@ -6,7 +6,7 @@ It borrows a network's weights and none of its code. Every fast path must match 
 import numpy as np
 import torch
 
-from spacy_rnng.trees.derivations import NT, REDUCE, SHIFT, Derivations
+from spacy_rnng.trees.transitions.derivations import NT, REDUCE, SHIFT, Derivations
 
 
 def affine(layer, x):

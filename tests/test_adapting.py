@@ -13,12 +13,12 @@ import tiny
 from commands import CONFIG, MODEL, SMALL, flags, rnng, train
 from spacy.training.initialize import init_nlp
 
-from spacy_rnng.pipeline.architectures import shims
 from spacy_rnng.pipeline.corpus import TreeCorpus, write_corpus
+from spacy_rnng.pipeline.models.architectures import shims
 from spacy_rnng.training.run import Run
 from spacy_rnng.training.selection import select_text
+from spacy_rnng.trees.reading.treebank import read_treebank
 from spacy_rnng.trees.tree import Phrase, Tree
-from spacy_rnng.trees.treebank import read_treebank
 from spacy_rnng.trees.variation import join_hyphens
 
 NOVEL = Tree(("Zorp", "zorp"), ("ZZ", "ZZ"), (Phrase("AAA", 0, 2),))
@@ -49,6 +49,7 @@ def test_new_labels_tags_and_words_leave_the_old_model_as_it_was(trained, tmp_pa
     assert new_loss == pytest.approx(old_loss, rel=0.02)
 
 
+@pytest.mark.slow
 def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
     def relabelled(tree):
         names = [p._replace(label="PREP") if p.label == "PP" else p for p in tree.phrases]
@@ -107,6 +108,7 @@ def test_genres_get_equal_shares_and_make_up_for_a_small_one(tmp_path):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_labelling_resumes_and_never_mixes_two_texts(trained, tmp_path, jobs):
     text, output = write_text(tmp_path / "text.txt", 30), tmp_path / "trees"
     arguments = ["label", text, "-o", output, "--model", trained / "pipeline"]
@@ -130,6 +132,7 @@ def test_labelling_leaves_other_corpora_alone(corpus, tmp_path):
     assert "holds other data" in result.output
 
 
+@pytest.mark.slow
 def test_the_distill_workflow_runs_on_a_users_text(trained, tmp_path):
     shutil.copy(tiny.ROOT / "project.yml", tmp_path)
     for folder in ("scripts", "configs", "assets/sample"):

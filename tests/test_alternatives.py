@@ -17,12 +17,13 @@ from test_search import SAMPLING, SYSTEM, TREES, WORDS, enumerate_scores
 
 import spacy_rnng
 from spacy_rnng import InputError
-from spacy_rnng.search.decoder import Sentence
-from spacy_rnng.search.guide import Guide
-from spacy_rnng.search.posterior import Calibration, calibration_error
-from spacy_rnng.trees.constraints import ANY, Constraints
-from spacy_rnng.trees.derivations import Derivations
-from spacy_rnng.trees.top_down import TopDown
+from spacy_rnng.search.batching import Sentence
+from spacy_rnng.search.constraint_mask import ConstraintMask
+from spacy_rnng.search.parsing import parse_sentences
+from spacy_rnng.search.sampling.posterior import Calibration, calibration_error
+from spacy_rnng.trees.transitions.constraints import ANY, Constraints
+from spacy_rnng.trees.transitions.derivations import Derivations
+from spacy_rnng.trees.transitions.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase
 
 TEXT = "She saw the man with the telescope."
@@ -34,7 +35,7 @@ def exhaust(constraints=None, **settings):
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
     decoder = replace(SAMPLING, samples=10**7, roulette=False, **settings)
     sentences = [Sentence(WORDS[:2], WORDS[:2]), Sentence(WORDS, WORDS, constraints)]
-    parses = decoder.parse(q, p, sentences, tiny.encoder()([*WORDS[:2], *WORDS], [2, 3]))
+    parses = parse_sentences(decoder, q, p, sentences, tiny.encoder()([*WORDS[:2], *WORDS], [2, 3]))
     return parses[1], *enumerate_scores(q, p)
 
 
@@ -80,10 +81,10 @@ def satisfies(phrases, required, uncrossed):
 
 def reachable(system, constraints, length):
     derivations = Derivations([length])
-    guide, at, ends = Guide(system, derivations, [constraints]), np.arange(1), []
+    mask, at, ends = ConstraintMask(system, derivations, [constraints]), np.arange(1), []
     while len(at):
         logits = np.where(system.legal(derivations, at, known_length=True), 0.0, -np.inf)
-        rows, actions = np.isfinite(guide.restrict(at, logits)).nonzero()
+        rows, actions = np.isfinite(mask.restrict(at, logits)).nonzero()
         at = system.advance(derivations, at[rows], actions)
         ends += at[system.is_final(derivations, at)].tolist()
         at = at[~system.is_final(derivations, at)]

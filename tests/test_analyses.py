@@ -13,14 +13,13 @@ from commands import rnng
 
 import spacy_rnng
 from spacy_rnng import InputError, NonConstituentException
-from spacy_rnng.analysis import clusters, heads
-from spacy_rnng.analysis.comparison import Comparison
-from spacy_rnng.analysis.phrases import generative_of
-from spacy_rnng.pipeline.loading import configured
-from spacy_rnng.pipeline.storage import read_trees
-from spacy_rnng.search.given import ComposedTree, compose, joint_scores
-from spacy_rnng.trees.top_down import TopDown
-from spacy_rnng.trees.treebank import read_treebank
+from spacy_rnng.analysis.studies import clusters, heads
+from spacy_rnng.analysis.studies.comparison import Comparison
+from spacy_rnng.analysis.studies.phrases import generative_of
+from spacy_rnng.doc.records import read_trees
+from spacy_rnng.search.fixed_trees import ComposedTree, compose, joint_scores
+from spacy_rnng.trees.reading.treebank import read_treebank
+from spacy_rnng.trees.transitions.top_down import TopDown
 
 DEV = tiny.SAMPLE / "dev.mrg"
 
@@ -68,8 +67,7 @@ def test_a_parser_scores_100_against_its_own_trees(bundled):
 def test_without_roulette_the_score_is_near_and_never_below_the_best_trees(bundled):
     text = "She saw the man on the hill with a telescope and waved."
     usual = bundled["sampling"](text)
-    with configured(bundled["sampling"], roulette=False) as nlp:
-        doc = nlp(text)
+    doc = (nlp := bundled["sampling"])(text, component_cfg={"rnng_parser": {"roulette": False}})
     assert doc._.lm_score == pytest.approx(usual._.lm_score, abs=0.3)
     assert joint_scores(generative_of(nlp), read_trees(doc))[0] < doc._.lm_score
 

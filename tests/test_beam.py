@@ -9,16 +9,16 @@ import pytest
 import tiny
 import torch
 
-from spacy_rnng.search import beam
-from spacy_rnng.search.beam import BeamSearch
-from spacy_rnng.search.expansion import Sizes
+from spacy_rnng.search.beam import search as beam_search
+from spacy_rnng.search.beam.readings import best_actions, readings
+from spacy_rnng.search.beam.search import BeamSearch
 from spacy_rnng.search.generation import next_tokens, sample_sentences
-from spacy_rnng.search.readings import best_actions, readings
-from spacy_rnng.trees.derivations import NT, REDUCE, SHIFT, Derivations
-from spacy_rnng.trees.in_order import InOrder
-from spacy_rnng.trees.top_down import TopDown
-from spacy_rnng.trees.transitions import extent
-from spacy_rnng.trees.tree import Tree
+from spacy_rnng.search.scores import node_scores
+from spacy_rnng.search.settings import Sizes
+from spacy_rnng.trees.transitions.derivations import NT, REDUCE, SHIFT, Derivations
+from spacy_rnng.trees.transitions.in_order import InOrder
+from spacy_rnng.trees.transitions.top_down import TopDown
+from spacy_rnng.trees.tree import Tree, extent
 
 BOUNDS = {"max_open": 3, "max_unary": 1}
 WORDS = ("The", "blorf", ".")
@@ -49,10 +49,10 @@ def read(p, sentences, sizes, partial_trees=0):
 
 
 def scores(p, words, sequences):
-    """The log probability of each sequence of actions, as training computes it."""
+    """The log probability of each sequence of actions, with no search."""
     derivations = Derivations([len(words)] * len(sequences))
     ends = p.controller.system.follow(derivations, sequences)
-    nodes = p.score(derivations, list(words) * len(sequences)).double().numpy()
+    nodes = node_scores(p.begin(derivations, list(words) * len(sequences)))
     return derivations.sum_along_paths(nodes)[ends]
 
 
@@ -96,11 +96,8 @@ def test_each_measure_is_what_enumeration_gives(kind):
         joint = scores(p, WORDS, sequences)
         derivations = Derivations([len(WORDS)] * len(sequences))
         at = system.follow(derivations, [actions[:-1] for actions in sequences])
-        tokens = p.word_model.lexicon.encode(WORDS * len(sequences))
-        activations = p.begin(derivations, tokens)
-        if len(derivations.steps) == 1:
-            activations.update()
-        lexical = p.score_words(activations, at, tokens.pick(derivations.nodes.word[at])).numpy()
+        scored = p.begin(derivations, WORDS * len(sequences))
+        lexical = scored.score_words(at, derivations.nodes.word[at])
         total, before = np.logaddexp.reduce(joint), np.logaddexp.reduce(joint - lexical)
         shares = np.exp(joint - total)
         best = sequences[joint.argmax()]
@@ -137,11 +134,11 @@ def test_a_prefix_has_the_same_values_whatever_follows_or_shares_its_batch(kind,
 def test_a_beam_that_has_lost_its_way_recovers_and_says_so(monkeypatch):
     p, sizes = model(), Sizes(2, 1, 1, True)
     sentences = [tree.words[:5] for tree in tiny.sample_trees()[:30]]
-    monkeypatch.setattr(beam, "_ALARM", np.inf)
+    monkeypatch.setattr(beam_search, "_ALARM", np.inf)
     plain = read(p, sentences, sizes)
-    monkeypatch.setattr(beam, "_ALARM", -np.inf)
-    monkeypatch.setattr(beam, "_WIDENING", 50)
-    monkeypatch.setattr(beam, "_RECOVERY", 1.0)
+    monkeypatch.setattr(beam_search, "_ALARM", -np.inf)
+    monkeypatch.setattr(beam_search, "_WIDENING", 50)
+    monkeypatch.setattr(beam_search, "_RECOVERY", 1.0)
     search = BeamSearch(p, sentences, sizes)
     flagged = 0
     for before, after in zip(plain, readings(search, sentences, partial_trees=0)):

@@ -10,13 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 import nltk
 import pytest
 import spacy
+import tiny
 from commands import CONFIG
 from spacy.tokens import Doc, DocBin
 
+import spacy_rnng
 from spacy_rnng import InputError
-from spacy_rnng.pipeline import bundle
+from spacy_rnng.doc.records import read_trees
 from spacy_rnng.pipeline.factory import DEFAULT_MODEL
-from spacy_rnng.pipeline.storage import read_trees
+from spacy_rnng.pipeline.models import bundle
 
 TEXTS = ["Birds sing.", "The old dog slept. Then it barked at the postman.", "", "Who left?"]
 
@@ -160,6 +162,28 @@ def test_upstream_tags_and_boundaries_are_kept_and_change_nothing(nlp):
     assert_same_parse(first.as_doc(copy_user_data=True), nlp("Birds sing"))
 
 
+@pytest.mark.threads
+def test_batches_side_by_side_give_the_results_of_one(nlp, monkeypatch):
+    texts = [" ".join(tree.words) for tree in tiny.sample_trees()[:24]]
+    expected = [doc._.trees for doc in nlp.pipe(texts)]
+    monkeypatch.setattr("spacy_rnng.search.batching.MAX_BATCH_WORDS", 60)
+    assert [doc._.trees for doc in nlp.pipe(texts)] == expected
+
+
+def test_settings_for_one_call_leave_the_pipeline_and_other_calls_alone(bundled):
+    nlp, seen = bundled["greedy"], []
+
+    def watch(docs, count):
+        seen.append(nlp("Birds sing.")._.lm_score)
+        return docs
+
+    table = spacy_rnng.surprisal(["Birds sing."], nlp, watch=watch)
+    assert seen == [None] and table["surprisal"].sum() > 0
+    with pytest.raises(InputError, match="Unknown setting 'beam'"):
+        nlp("Hi.", component_cfg={"rnng_parser": {"beam": 3}})
+
+
+@pytest.mark.threads
 def test_batches_threads_and_a_doc_bin_give_the_same_results(nlp):
     stored = DocBin(docs=nlp.pipe(TEXTS), store_user_data=True).to_bytes()
     with ThreadPoolExecutor(2) as pool:
@@ -170,6 +194,7 @@ def test_batches_threads_and_a_doc_bin_give_the_same_results(nlp):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.threads
 def test_two_processes_after_the_parent_has_parsed(method):
     program = f"""
 import multiprocessing, spacy

@@ -14,13 +14,13 @@ from spacy.training import Example
 from spacy.util import registry
 
 from spacy_rnng import InputError
+from spacy_rnng.doc.records import doc_from_tree, read_trees, write_parses
 from spacy_rnng.pipeline.corpus import TreeCorpus, create_corpus, make_example, write_corpus
 from spacy_rnng.pipeline.scorer import make_scorer
-from spacy_rnng.pipeline.storage import doc_from_tree, read_trees, write_parses
 from spacy_rnng.trees.counts import Counts
 from spacy_rnng.trees.parses import Parse
+from spacy_rnng.trees.reading.treebank import read_treebank
 from spacy_rnng.trees.tree import Phrase, Tree
-from spacy_rnng.trees.treebank import read_treebank
 
 nlp = spacy.blank("en")
 TREES = list(read_treebank([Path(__file__).parents[1] / "assets/sample/train.mrg"]))[:20]

@@ -12,10 +12,10 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc
 
 from spacy_rnng import InputError
-from spacy_rnng.trees.brackets import parse_brackets
 from spacy_rnng.trees.dependencies.conversion import Rules, to_dependencies
 from spacy_rnng.trees.dependencies.stanford_relations import RULES
 from spacy_rnng.trees.parses import Parse
+from spacy_rnng.trees.reading.brackets import parse_brackets
 from spacy_rnng.trees.tree import Phrase, Tree
 
 

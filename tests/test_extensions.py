@@ -18,8 +18,8 @@ from spacy.tokens.underscore import Underscore
 from spacy.vocab import Vocab
 
 from spacy_rnng import InputError, NonConstituentException, register_extensions
-from spacy_rnng.pipeline import views
-from spacy_rnng.pipeline.storage import write_parses
+from spacy_rnng.doc import views
+from spacy_rnng.doc.records import write_parses
 from spacy_rnng.trees.parses import Parse
 from spacy_rnng.trees.tree import Phrase, Tree
 

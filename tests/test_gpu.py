@@ -10,7 +10,9 @@ import torch
 from commands import train_arguments
 from thinc.api import has_cupy
 
-from spacy_rnng.search.decoder import Decoder, Sentence
+from spacy_rnng.search.batching import Sentence
+from spacy_rnng.search.parsing import parse_sentences
+from spacy_rnng.search.settings import Decoder
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
 TREES = tiny.sample_trees()[:8]
@@ -39,7 +41,8 @@ def test_searches_match_the_cpu(inference):
     sentences = [Sentence(tree.words, tree.words) for tree in TREES]
     with torch.no_grad():
         found = [
-            decoder.parse(q, p, sentences, e(WORDS, LENGTHS)) for e, q, p in on_both("attention")
+            parse_sentences(decoder, q, p, sentences, e(WORDS, LENGTHS))
+            for e, q, p in on_both("attention")
         ]
     for cpu, cuda in zip(*found):
         assert cpu.tree == cuda.tree and cpu.lm_score == pytest.approx(cuda.lm_score, abs=1e-2)

@@ -90,6 +90,7 @@ def wait_for_parts(output, is_running):
     return folder
 
 
+@pytest.mark.slow
 def test_a_killed_job_resumes_with_nothing_lost_or_doubled(source, expected, tmp_path, monkeypatch):
     arguments = ["parse", str(source), *SMALL_CHUNKS, "--output", str(tmp_path / "out")]
     command = [sys.executable, "-m", "spacy", "rnng", *arguments, "--jobs", "2"]
@@ -116,6 +117,7 @@ def test_parts_from_other_settings_are_not_reused(tmp_path, monkeypatch):
     assert json.loads((tmp_path / "out").read_text())["lm_score"] < 0
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_output_though_a_worker_is_killed(source, expected, tmp_path):
     where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
     with (

@@ -9,7 +9,7 @@ from commands import SMALL, flags, rnng
 from spacy.tokens import Doc
 
 from spacy_rnng import InputError, compare
-from spacy_rnng.trees.treebank import read_treebank
+from spacy_rnng.trees.reading.treebank import read_treebank
 
 CHINESE = """<DOC>
 <DOCID>NEWS-1</DOCID>

@@ -7,15 +7,17 @@ import tiny
 import torch
 from torch.testing import assert_close
 
-from spacy_rnng.nn import products
-from spacy_rnng.nn.affine import set_reduced_precision
-from spacy_rnng.nn.composition import Phrases
-from spacy_rnng.nn.controller import COMPOSITIONS
+from spacy_rnng.nn.composition import COMPOSITIONS
+from spacy_rnng.nn.composition.interface import Phrases
 from spacy_rnng.nn.dropout import Dropout, set_dropout
-from spacy_rnng.nn.growth import inherit
-from spacy_rnng.nn.table import Table
-from spacy_rnng.trees.derivations import Ragged
-from spacy_rnng.trees.in_order import InOrder
+from spacy_rnng.nn.engine import products, table
+from spacy_rnng.nn.engine.affine import set_reduced_precision
+from spacy_rnng.nn.engine.table import Table
+from spacy_rnng.nn.inheritance import inherit
+from spacy_rnng.search.beam.search import BeamSearch
+from spacy_rnng.search.settings import Sizes
+from spacy_rnng.trees.arrays import Ragged
+from spacy_rnng.trees.transitions.in_order import InOrder
 
 SHAPES = {
     "attention": tiny.settings("attention"),
@@ -33,8 +35,9 @@ TREES = tiny.sample_trees()[:5]
 
 @pytest.fixture(params=["plain", "packed"])
 def either_product(request, monkeypatch):
-    """Tiny matrices would otherwise never reach oneDNN."""
-    monkeypatch.setattr(products, "_SMALL", 0 if request.param == "packed" else 10**12)
+    """Tiny matrices, and any on most processors, would otherwise never reach oneDNN."""
+    monkeypatch.setattr(products, "_SMALL", 0)
+    monkeypatch.setattr(products, "has_bfloat16", lambda: request.param == "packed")
 
 
 def gradients(loss, *models):
@@ -154,9 +157,9 @@ def test_the_legal_actions_probabilities_sum_to_one(known_length):
         activations = tiny.discriminative(system).begin(derivations, torch.randn(len(words), 8))
     else:
         model = tiny.generative(system)
-        activations = model.begin(derivations, model.word_model.lexicon.encode(words))
+        activations = model.begin(derivations, words)
     at = np.flatnonzero(~system.is_final(derivations, slice(None)))
-    probabilities = activations.next_actions(at).softmax(1)
+    probabilities = torch.from_numpy(activations.next_actions(at)).softmax(1)
     legal = torch.from_numpy(system.legal(derivations, at, known_length=known_length))
     assert_close((probabilities * legal).sum(1), torch.ones(len(at)))
     assert (probabilities[legal] > 0).all() and not legal.all()
@@ -181,6 +184,67 @@ def test_every_child_and_the_label_change_a_composition(name, count):
     others = [compose(0, [count if c == changed else c for c in children]) for changed in children]
     for other in [*others, compose(1, children)]:
         assert (other - compose(0, children)).abs().max() > 1e-4
+
+
+@pytest.fixture
+def poisoned(monkeypatch):
+    """Fresh arrays hold NaN, and a product refuses any, as one with AMX would spread it."""
+    checked = []
+
+    def poison(make):
+        def poisoned(*arguments, **options):
+            array = make(*arguments, **options)
+            if isinstance(array, np.ndarray):
+                array.view(np.uint8).fill(255)
+            elif array.is_floating_point():
+                array.fill_(torch.nan)
+            return array
+
+        return poisoned
+
+    def check(multiply):
+        def checking(*arguments):
+            dense = [own for own in arguments if torch.is_tensor(own) and not own.is_mkldnn]
+            assert all(own.isfinite().all() for own in dense)
+            checked.append(multiply)
+            return multiply(*arguments)
+
+        return checking
+
+    for owner, name in [
+        (torch, "empty"),
+        (torch, "empty_like"),
+        (torch.Tensor, "new_empty"),
+        (np, "empty"),
+    ]:
+        monkeypatch.setattr(owner, name, poison(getattr(owner, name)))
+    for owner, name in [(products, "_linear"), (torch, "mm"), (torch, "addmm")]:
+        monkeypatch.setattr(owner, name, check(getattr(owner, name)))
+    monkeypatch.setattr(table, "_LARGE_BYTES", 0)
+    return checked
+
+
+@pytest.mark.parametrize("shape", ["full", "full attention"])
+def test_no_product_reads_memory_that_was_never_written(shape, either_product, poisoned):
+    system, words = tiny.sample_system(), [word for tree in TREES for word in tree.words]
+    q, p, encoder = (
+        tiny.discriminative(system),
+        tiny.generative(system, SHAPES[shape]),
+        tiny.encoder(),
+    )
+    vectors = encoder(words, [len(tree.words) for tree in TREES])
+    found = gradients(q.loss(TREES, vectors) + p.loss(TREES), q, p, encoder)
+    BeamSearch(p, [TREES[0].words[:3]], Sizes(5, 3, 1, True))
+    assert len(poisoned) > 100 and all(own.isfinite().all() for own in found.values())
+    assert Table(4, 3, vectors).values.isfinite().all()
+
+
+def test_products_do_without_the_private_operators(monkeypatch):
+    monkeypatch.setattr(products, "has_bfloat16", lambda: True)
+    monkeypatch.setattr(products, "has_onednn", products.has_onednn.__wrapped__)
+    monkeypatch.setattr(torch.ops, "mkldnn", None)
+    inputs, weight = torch.randn(201, 34), torch.randn(34, 512)
+    assert_close(products.Matrix(weight)(inputs), inputs @ weight)
 
 
 def test_dropout_keeps_the_mean_and_rests_outside_training():

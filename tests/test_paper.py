@@ -14,13 +14,13 @@ import tiny
 from commands import rnng
 from spacy.util import load_config
 
-from spacy_rnng.analysis.comparison import Comparison
 from spacy_rnng.analysis.paper.claims import about_models
+from spacy_rnng.analysis.paper.experiments import list_experiments
 from spacy_rnng.analysis.paper.kneser_ney import KneserNey, NGramModel
-from spacy_rnng.analysis.paper.models import list_models
 from spacy_rnng.analysis.paper.scores import count_on_test
-from spacy_rnng.nn.lexicon import Lexicon, count_classes
-from spacy_rnng.search import decoder
+from spacy_rnng.analysis.studies.comparison import Comparison
+from spacy_rnng.nn.words.lexicon import Lexicon, count_classes
+from spacy_rnng.search import parsing
 
 CONFIG = tiny.ROOT / "configs" / "paper.cfg"
 
@@ -92,6 +92,7 @@ def project(tmp_path_factory):
     return folder / "corpus" / "sample", folder / "training" / "sample" / "paper-quick"
 
 
+@pytest.mark.slow
 def test_the_report_stands_alone_and_has_every_model(project):
     page = (project[1] / "report.html").read_text("utf-8")
     assert page.count('src="data:image/png') == page.count("src=") == 5
@@ -103,6 +104,7 @@ def test_the_report_stands_alone_and_has_every_model(project):
         assert f"<h2>Examples ({name})" in page and f"In {name}: PP: the preposition" in page
 
 
+@pytest.mark.slow
 def test_a_second_run_does_only_what_is_missing(project):
     corpus, output = project
     page = (output / "report.html").read_text("utf-8")
@@ -115,17 +117,18 @@ def test_a_second_run_does_only_what_is_missing(project):
     assert "--existing replace" in rnng(*arguments, "system.seed=1", status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_generative_models_rescore_the_same_trees(project, monkeypatch):
     corpus, output = project
     config = load_config(CONFIG, overrides={"components.rnng_parser.samples": 7})
-    models, rescore, seen = list_models(config, corpus, output), decoder.rescore, {}
+    models, rescore, seen = list_experiments(config, corpus, output), parsing.rescore, {}
 
     def spy(derivations, trees, *args, **kwargs):
         actions = derivations.nodes.action[derivations.paths(trees.node).values]
         seen.setdefault(name, []).extend(actions.tolist())
         return rescore(derivations, trees, *args, **kwargs)
 
-    monkeypatch.setattr(decoder, "rescore", spy)
+    monkeypatch.setattr(parsing, "rescore", spy)
     scores = {}
     for name in ("full", "ga-rnng"):
         scores[name] = count_on_test(models[name], corpus / "test.spacy")["lm_score"].sum()

@@ -81,6 +81,7 @@ def test_the_bundled_model_parses_the_sample():
     assert any(line.startswith("Perplexity") for line in report)
 
 
+@pytest.mark.slow
 def test_the_demo_prints_a_tree_heads_and_a_score_for_each_sentence():
     command = [sys.executable, "-m", "scripts.demo", "assets/demo.txt"]
     output = subprocess.check_output(command, cwd=tiny.ROOT).decode()

@@ -12,9 +12,9 @@ from spacy.tokens import Doc, Span
 
 import spacy_rnng
 from spacy_rnng import InputError, NonConstituentException
-from spacy_rnng.pipeline.storage import doc_from_tree, write_parses
-from spacy_rnng.trees.brackets import parse_brackets
+from spacy_rnng.doc.records import doc_from_tree, write_parses
 from spacy_rnng.trees.parses import Parse
+from spacy_rnng.trees.reading.brackets import parse_brackets
 from spacy_rnng.trees.tree import Phrase, Tree
 
 VOCAB = spacy.blank("en").vocab

@@ -36,6 +36,7 @@ def run_workflow(folder, name, overrides, *options):
     return subprocess.check_output(command, cwd=folder, env=os.environ | {"PYTHONUTF8": "1"})
 
 
+@pytest.mark.slow
 def test_the_sentiment_workflow_takes_a_users_trees(tmp_path):
     (tmp_path / "reviews.txt").write_text("(1 (2 not) (3 good))\n" * 20)
     options = "--vars.sentiment", "mine", "--vars.source", "reviews.txt"
@@ -43,6 +44,7 @@ def test_the_sentiment_workflow_takes_a_users_trees(tmp_path):
     assert all(part in output for part in (b"dev roots", b"All nodes", b"parsed"))
 
 
+@pytest.mark.slow
 def test_the_workflow_writes_a_pipeline_and_says_how_to_go_on(tmp_path):
     epochs = {"schedule.discriminative.epochs": 1, "schedule.generative.epochs": 1}
     output = run_workflow(tmp_path, "train", SMALL | epochs)

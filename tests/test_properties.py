@@ -11,12 +11,12 @@ from spacy.tokens import Doc
 
 import spacy_rnng
 from spacy_rnng import InputError
-from spacy_rnng.pipeline.storage import doc_from_tree, read_trees
-from spacy_rnng.trees.brackets import parse_brackets
+from spacy_rnng.doc.records import doc_from_tree, read_trees
 from spacy_rnng.trees.dependencies.conversion import Rules, to_dependencies
 from spacy_rnng.trees.parses import Parse
-from spacy_rnng.trees.presets import PRESETS
-from spacy_rnng.trees.treebank import read_treebank
+from spacy_rnng.trees.reading.brackets import parse_brackets
+from spacy_rnng.trees.reading.presets import PRESETS
+from spacy_rnng.trees.reading.treebank import read_treebank
 
 
 def seeded(examples):

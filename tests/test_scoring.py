@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from spacy_rnng import InputError
-from spacy_rnng.trees.brackets import parse_brackets
-from spacy_rnng.trees.scoring import PUNCTUATION_TAGS, BracketScorer
+from spacy_rnng.trees.labels import PUNCTUATION_TAGS
+from spacy_rnng.trees.reading.brackets import parse_brackets
+from spacy_rnng.trees.scoring.brackets import BracketScorer
 from spacy_rnng.trees.tree import Phrase, Tree
 
 GOLD = "(S (NP (PRP I)) (VP (VBD saw) (NP (DT a) (NN cat)) (PP (IN in) (NP (NN town)))) (. .))"

@@ -9,15 +9,19 @@ import reference
 import tiny
 import torch
 
-from spacy_rnng.search import lone, roulette
-from spacy_rnng.search.decoder import Decoder, Sentence
+from spacy_rnng.nn.engine import single_path
+from spacy_rnng.nn.engine.threads import map_in_threads
+from spacy_rnng.search.batching import Sentence
 from spacy_rnng.search.greedy import greedy
-from spacy_rnng.search.importance import rescore
-from spacy_rnng.search.lanes import map_in_lanes
-from spacy_rnng.search.proposal import propose, sentence_keys
-from spacy_rnng.trees.derivations import Derivations
-from spacy_rnng.trees.in_order import InOrder
-from spacy_rnng.trees.top_down import TopDown
+from spacy_rnng.search.parsing import parse_sentences
+from spacy_rnng.search.sampling import roulette
+from spacy_rnng.search.sampling.importance import rescore
+from spacy_rnng.search.sampling.proposal import propose, sentence_keys
+from spacy_rnng.search.scores import node_scores
+from spacy_rnng.search.settings import Decoder
+from spacy_rnng.trees.transitions.derivations import Derivations
+from spacy_rnng.trees.transitions.in_order import InOrder
+from spacy_rnng.trees.transitions.top_down import TopDown
 
 BOUNDS = {"max_open": 3, "max_unary": 1}
 SYSTEM = TopDown("AB", **BOUNDS)
@@ -36,7 +40,7 @@ def no_gradients():
 def parse(decoder, q, p, *sentences):
     words = [word for sentence in sentences for word in sentence]
     vectors = tiny.encoder()(words, list(map(len, sentences)))
-    return decoder.parse(q, p, [Sentence(words, words) for words in sentences], vectors)
+    return parse_sentences(decoder, q, p, [Sentence(words, words) for words in sentences], vectors)
 
 
 _ENUMERATED = {}
@@ -132,7 +136,7 @@ def test_training_and_search_give_a_tree_the_same_score(composition):
     shape = tiny.settings(composition, buffer=True, history=True)
     q, p = tiny.discriminative(SYSTEM, shape), tiny.generative(SYSTEM, shape)
     derivations, groups, numbers = draw(q, 30, flattening=0.5)
-    log_p = derivations.sum_along_paths(p.score(derivations, WORDS).numpy())
+    log_p = derivations.sum_along_paths(node_scores(p.begin(derivations, WORDS)))
     vectors = tiny.encoder()(WORDS, [len(WORDS)])
     assert len(numbers) > 3
     for node, log_q, number in zip(groups.node, groups.log_q, numbers):
@@ -178,26 +182,26 @@ def test_a_result_does_not_depend_on_the_batch(decoder):
 
 
 def test_a_large_search_scores_as_the_reference_does(monkeypatch):
-    monkeypatch.setattr("spacy_rnng.nn.stack._MANY_NODES", 2)
-    monkeypatch.setattr("spacy_rnng.nn.table._BLOCK_ROWS", 7)
-    monkeypatch.setattr("spacy_rnng.nn.table._LARGE_BYTES", 0)
+    monkeypatch.setattr("spacy_rnng.nn.passes._BLOCK_WORDS", 7)
+    monkeypatch.setattr("spacy_rnng.nn.engine.table._LARGE_BYTES", 0)
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
     log_q, log_p = enumerate_scores(q, p)
     derivations, groups, numbers = draw(q, 200, flattening=0.3)
-    found = derivations.sum_along_paths(p.score(derivations, WORDS).numpy())
+    found = derivations.sum_along_paths(node_scores(p.begin(derivations, WORDS)))
     assert len(numbers) > 20
     assert groups.log_q == pytest.approx(log_q[numbers].numpy(), abs=1e-3)
     assert found[groups.node] == pytest.approx(log_p[numbers].numpy(), abs=1e-3)
 
 
-def test_lanes_share_the_threads_and_leave_their_number_as_it_was():
+@pytest.mark.threads
+def test_batches_share_the_threads_and_leave_their_number_as_it_was():
     before = torch.get_num_threads()
     torch.set_num_threads(4)
     try:
-        found = map_in_lanes(lambda n: (n, torch.get_num_threads()), range(5))
+        found = map_in_threads(lambda n: (n, torch.get_num_threads()), range(5), 2)
         assert found == [(n, 2) for n in range(5)]
         with pytest.raises(ZeroDivisionError):
-            map_in_lanes(lambda n: 1 / n, range(5))
+            map_in_threads(lambda n: 1 / n, range(5), 2)
         with ThreadPoolExecutor(1) as pool:
             assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
     finally:
@@ -211,6 +215,7 @@ def test_a_lone_sentence_takes_the_actions_of_the_batched_search(kind, seed):
     for tree in tiny.sample_trees()[:10]:
         vectors = 5 * tiny.encoder()(tree.words, [len(tree.words)])
         alone, batched = (Derivations([len(tree.words)]) for _ in range(2))
-        assert lone.suits(q, alone, vectors)
-        assert lone.greedy_alone(q, alone, vectors) == greedy(q.begin(batched, vectors))
+        path = q.begin(alone, vectors, branches=False)
+        assert isinstance(path, single_path.SinglePath)
+        assert greedy(path) == greedy(q.begin(batched, vectors))
         assert alone.nodes.action.tolist() == batched.nodes.action.tolist()

@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_rnng.pipeline.sentences import split_sentences
+from spacy_rnng.doc.sentences import split_sentences
 
 nlp = spacy.blank("en")
 

@@ -13,11 +13,11 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_rnng import InputError, NonConstituentException
-from spacy_rnng.nn.sentiment import COMPOSITIONS, SentimentNetwork
-from spacy_rnng.pipeline.storage import doc_from_tree
-from spacy_rnng.trees.binary import binarise
-from spacy_rnng.trees.brackets import parse_brackets
-from spacy_rnng.trees.sentiment import CLASSES
+from spacy_rnng.doc.records import doc_from_tree
+from spacy_rnng.nn.sentiment.network import COMPOSITIONS, SentimentNetwork
+from spacy_rnng.trees.reading.brackets import parse_brackets
+from spacy_rnng.trees.sentiment.binary import binarise
+from spacy_rnng.trees.sentiment.classes import CLASSES
 
 CONFIG = tiny.ROOT / "configs" / "sentiment.cfg"
 WORDS = {"awful": 0, "dull": 1, "long": 2, "good": 3, "superb": 4}

@@ -18,9 +18,9 @@ from spacy.cli.train import train
 from spacy.training.initialize import init_nlp
 
 from spacy_rnng import InputError
-from spacy_rnng.pipeline.architectures import shims
 from spacy_rnng.pipeline.corpus import make_example, write_corpus
-from spacy_rnng.trees.brackets import parse_brackets
+from spacy_rnng.pipeline.models.architectures import shims
+from spacy_rnng.trees.reading.brackets import parse_brackets
 
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
@@ -47,6 +47,7 @@ def learn(nlp, steps):
     return nlp.evaluate(examples)["brackets_f"]
 
 
+@pytest.mark.slow
 def test_spacy_train_and_evaluate(corpus, tmp_path):
     steps = {"max_steps": 160, "eval_frequency": 80, "batcher.size": 300, "dropout": 0.1}
     steps["optimizer.learn_rate.total_steps"] = steps["max_steps"]
@@ -59,6 +60,7 @@ def test_spacy_train_and_evaluate(corpus, tmp_path):
     assert scores["brackets_f"] > 0.7 and scores["perplexity"] < 200
 
 
+@pytest.mark.slow
 def test_a_package_loads_with_no_other_import(trained, tmp_path):
     package(trained / "pipeline", tmp_path, name="trees", version="1.0.0", create_sdist=False)
     folder = tmp_path / "en_trees-1.0.0"
@@ -68,6 +70,7 @@ def test_a_package_loads_with_no_other_import(trained, tmp_path):
     assert subprocess.check_output([sys.executable, "-c", program], cwd=folder).strip() == b"S"
 
 
+@pytest.mark.slow
 def test_any_spacy_encoder_can_be_the_components_own(corpus, tmp_path):
     config = small_config(corpus, **{f"{MODEL}.tok2vec": CNN})
     nlp = init_nlp(config)
@@ -76,6 +79,7 @@ def test_any_spacy_encoder_can_be_the_components_own(corpus, tmp_path):
     assert spacy.load(tmp_path)("We  saw\nit.")._.trees == nlp("We saw it.")._.trees
 
 
+@pytest.mark.slow
 def test_a_listener_trains_its_upstream_and_notices_when_that_is_off(corpus, tmp_path):
     listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
     config = small_config(corpus, **{f"{MODEL}.tok2vec": listener})

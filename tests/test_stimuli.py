@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from spacy_rnng import InputError
-from spacy_rnng.analysis import columns
-from spacy_rnng.analysis.stimuli import read_stimuli
+from spacy_rnng.analysis.surprisal import columns
+from spacy_rnng.analysis.surprisal.stimuli import read_stimuli
 
 CLEAN = 'item,condition,region,text\n1,a,1,The cat\n1,a,2,"sat, NA."\n1,b,1,=1+1\n1,b,2,007\n'
 PASSAGES = [["The cat", "sat, NA."], ["=1+1", "007"]]

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_rnng import InputError
-from spacy_rnng.pipeline.storage import (
+from spacy_rnng.doc.records import (
     doc_from_tree,
     read_sentences,
     read_trees,

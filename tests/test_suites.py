@@ -8,8 +8,8 @@ from commands import rnng
 
 import spacy_rnng
 from spacy_rnng import InputError
-from spacy_rnng.analysis.accuracy import report
-from spacy_rnng.analysis.formulas import Formula
+from spacy_rnng.analysis.suites.accuracy import report
+from spacy_rnng.analysis.suites.formulas import Formula
 
 VALUES = {("1", "a"): 3.0, ("2", "no-b"): 1.0, ("*", "a"): 3.0005}
 

@@ -16,7 +16,7 @@ from commands import rnng
 from spacy.tokens import Doc, DocBin
 
 import spacy_rnng
-from spacy_rnng.analysis.repetition import Cache
+from spacy_rnng.analysis.surprisal.repetition import Cache
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import spacy
 import tiny
 from commands import MODEL, rnng, train, train_arguments
 
+from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
-from spacy_rnng.pipeline.storage import doc_from_words, read_trees
 from spacy_rnng.training import checkpoint
 
 
@@ -43,6 +43,7 @@ def test_saving_and_loading_changes_no_result(trained, tmp_path):
 
 
 @pytest.mark.parametrize("part", ["discriminative", "generative"])
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_very_same_weights(part, corpus, tmp_path):
     train(part, corpus, tmp_path / "whole", epochs=4)
     arguments = train_arguments(part, corpus, tmp_path / "cut", "--checkpoint-seconds", 0, epochs=4)
@@ -59,6 +60,7 @@ def test_a_killed_run_resumes_to_the_very_same_weights(part, corpus, tmp_path):
     assert [path.name for path in (tmp_path / "cut").iterdir()] == ["model"]
 
 
+@pytest.mark.slow
 def test_a_finished_model_is_replaced_only_on_request(corpus, tmp_path):
     train("generative", corpus, tmp_path)
     finished = weights(tmp_path)
@@ -117,6 +119,7 @@ def test_models_with_different_labels_are_not_joined(trained, tmp_path):
     assert "same phrase labels" in rnng("assemble", *models, "-o", tmp_path / "x", status=1).output
 
 
+@pytest.mark.slow
 def test_in_order_is_a_config_value_that_every_search_follows(trained, corpus, tmp_path):
     models = [tmp_path / part / "model" for part in ("discriminative", "generative")]
     for model in models:

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import tiny
 
-from spacy_rnng.trees.derivations import NT, REDUCE, SHIFT, Derivations
-from spacy_rnng.trees.in_order import InOrder
-from spacy_rnng.trees.top_down import TopDown
+from spacy_rnng.trees.transitions.derivations import NT, REDUCE, SHIFT, Derivations
+from spacy_rnng.trees.transitions.in_order import InOrder
+from spacy_rnng.trees.transitions.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase, Tree
 
 

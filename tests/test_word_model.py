@@ -7,8 +7,8 @@ import pytest
 import tiny
 import torch
 
-from spacy_rnng.nn.lexicon import Tokens
-from spacy_rnng.nn.spelling import Speller
+from spacy_rnng.nn.words.lexicon import Tokens
+from spacy_rnng.nn.words.spelling import Speller
 
 
 @pytest.fixture(scope="module")

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc.records import doc_from_tree, doc_from_words, read_trees
 from ..errors import InputError
-from ..nn.generative import Generative
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import Model, configured
-from ..pipeline.storage import doc_from_tree, doc_from_words, read_trees
-from ..search.expansion import Sizes
+from ..pipeline.loading import PipelineSource, find_parser, load, pipe_with
 from ..search.generation import next_tokens, sample_sentences
+from ..search.protocol import GenerativeModel
+from ..search.settings import Sizes
 from ..trees.tree import Tree
 from ..trees.words import normalise
 
 
 def generate(
     prefix: str = "",
-    model: Model = None,
+    model: PipelineSource = None,
     *,
     count: int = 1,
     seed: int = 0,
@@ -38,23 +38,23 @@ def generate(
         raise InputError(f"temperature is {temperature}, but must be above 0.")
     if seed < 0:
         raise InputError(f"seed is {seed}, but must be at least 0.")
-    with configured(model, inference="beam", **settings) as nlp:
-        generative, sizes, words = _prepare(nlp, prefix, count)
-        least, most = max(1, len(words)), find_parser(nlp)[1].max_length
-        if not least <= max_words <= most:
-            raise InputError(f"max_words is {max_words}, but must be from {least} to {most}.")
-        samples = sample_sentences(
-            generative,
-            list(map(normalise, words)),
-            sizes,
-            count=count,
-            seed=seed,
-            temperature=temperature,
-            max_words=max_words,
-        )
+    nlp = load(model)
+    generative, sizes, words = _prepare(nlp, prefix, count, settings)
+    least, most = max(1, len(words)), find_parser(nlp)[1].max_length
+    if not least <= max_words <= most:
+        raise InputError(f"max_words is {max_words}, but must be from {least} to {most}.")
+    samples = sample_sentences(
+        generative,
+        list(map(normalise, words)),
+        sizes,
+        count=count,
+        seed=seed,
+        temperature=temperature,
+        max_words=max_words,
+    )
     sentences = [(*words, *own[len(words) :]) for own, _ in samples]
-    with configured(nlp, inference="greedy", attention=False):
-        tagged = list(nlp.pipe(doc_from_words(nlp.vocab, own) for own in sentences))
+    docs = (doc_from_words(nlp.vocab, own) for own in sentences)
+    tagged = pipe_with(nlp, docs, inference="greedy", attention=False)
     return [
         doc_from_tree(nlp.vocab, Tree(own, read_trees(doc)[0].tags, phrases))
         for own, doc, (_, phrases) in zip(sentences, tagged, samples)
@@ -62,15 +62,16 @@ def generate(
 
 
 def next_words(
-    prefix: str = "", model: Model = None, *, count: int = 10, **settings: Any
+    prefix: str = "", model: PipelineSource = None, *, count: int = 10, **settings: Any
 ) -> list[tuple[str | None, float]]:
     """The likeliest tokens after `prefix`, with their probabilities. `None` ends the sentence."""
-    with configured(model, inference="beam", **settings) as nlp:
-        generative, sizes, words = _prepare(nlp, prefix, count)
+    generative, sizes, words = _prepare(load(model), prefix, count, settings)
     return next_tokens(generative, list(map(normalise, words)), sizes, count=count)
 
 
-def _prepare(nlp: Language, prefix: str, count: int) -> tuple[Generative, Sizes, list[str]]:
+def _prepare(
+    nlp: Language, prefix: str, count: int, settings: Mapping[str, Any]
+) -> tuple[GenerativeModel, Sizes, list[str]]:
     if count < 1:
         raise InputError(f"count is {count}, but must be at least 1.")
     _, parser = find_parser(nlp)
@@ -79,4 +80,5 @@ def _prepare(nlp: Language, prefix: str, count: int) -> tuple[Generative, Sizes,
         raise InputError(
             f"The prefix has more than {parser.max_length} words, the parser's max_length."
         )
-    return parser.networks()[1], parser.decoder.sizes, words
+    decoder = parser.decoder.but(inference="beam", **settings)
+    return parser.networks(decoder)[1], decoder.sizes, words

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from spacy.cli._util import parse_config_overrides
 
-from ..trees.presets import PRESETS
+from ..trees.reading.presets import PRESETS
 
 
 class Existing(Enum):

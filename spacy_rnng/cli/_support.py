@@ -14,7 +14,7 @@ import typer
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..files import replacing
+from ..io.atomic import replacing
 
 Item = TypeVar("Item")
 

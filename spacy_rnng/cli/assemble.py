@@ -18,11 +18,11 @@ def assemble(
     existing: Existing = EXISTING,
 ) -> None:
     """Join a discriminative and a generative model in one pipeline."""
-    from ..training import parts
+    from ..training import assembly, outputs
 
-    stored = parts.stored_runs(output)
-    nlp = parts.join(load_pipeline(discriminative), load_pipeline(generative))
-    runs = nlp.meta[parts.RUNS]
+    stored = outputs.stored_runs(output)
+    nlp = assembly.join(load_pipeline(discriminative), load_pipeline(generative))
+    runs = nlp.meta[outputs.RUNS]
     if stored is not None and existing is Existing.keep:
         if stored != runs or not all(runs.values()):
             raise InputError(
@@ -31,5 +31,5 @@ def assemble(
             )
         typer.echo(f"{output} already holds these two models.")
         return
-    parts.save_pipeline(nlp, output)
+    outputs.save_pipeline(nlp, output)
     typer.echo(f"Saved the pipeline. Load it with spacy.load({str(output)!r}).")

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from ..errors import InputError
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import configure, load_pipeline
+from ..pipeline.loading import find_parser, load_pipeline, pipe_with
 from ._options import ENCODING, GPU_ID, MODEL, OUTPUT, PRESET, SAMPLES, TREES
 from ._support import open_output, progress, reporting_errors
 
@@ -22,20 +21,20 @@ def calibrate(
     """Fit the `calibration` setting to dev trees, and give the expected calibration error."""
     import numpy as np
 
+    from ..doc.records import doc_from_words
+    from ..doc.views import views_of
     from ..pipeline.corpus import read_any_trees
-    from ..pipeline.storage import doc_from_words
-    from ..pipeline.views import views_of
-    from ..search.posterior import Calibration, calibration_error
+    from ..search.sampling.posterior import Calibration, calibration_error
 
     with open_output(output, [gold]) as file:
         trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
         nlp = load_pipeline(model, gpu_id, inference="sampling", samples=samples)
         present = Calibration(*find_parser(nlp)[1].decoder.calibration)
-        configure(nlp, calibration=Calibration())
-        docs = nlp.pipe(doc_from_words(nlp.vocab, tree.words) for tree in trees)
+        docs = (doc_from_words(nlp.vocab, tree.words) for tree in trees)
+        parsed = pipe_with(nlp, docs, calibration=Calibration())
         rows = [
             (confidence, phrase in tree.phrases)
-            for tree, doc in zip(trees, progress(docs, unit="trees", total=len(trees)))
+            for tree, doc in zip(trees, progress(parsed, unit="trees", total=len(trees)))
             for view in views_of(doc)
             for phrase, confidence in zip(view.parse.tree.phrases, view.parse.confidence or ())
         ]

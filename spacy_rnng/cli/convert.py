@@ -42,9 +42,9 @@ def convert(
 ) -> None:
     """Clean bracketed trees and save them for training."""
     from ..pipeline.corpus import write_corpus
-    from ..trees.splits import read_split
+    from ..trees.reading.splits import read_split
+    from ..trees.reading.treebank import read_treebank
     from ..trees.tree import Tree
-    from ..trees.treebank import read_treebank
 
     if "" in treebanks:
         raise InputError("A treebank's path is empty.")

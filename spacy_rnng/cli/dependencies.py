@@ -6,8 +6,7 @@ from pathlib import Path
 import typer
 from spacy.tokens import Doc
 
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse
 from ._options import ENCODING, MODEL, OUTPUT, PRESET, TREES
@@ -24,11 +23,11 @@ def dependencies(
     encoding: str = ENCODING,
 ) -> None:
     """Convert trees to dependencies, in CoNLL-U."""
+    from ..doc.dependencies import choose_rules
+    from ..doc.export import to_conllu
+    from ..doc.records import doc_from_words, write_parses
     from ..pipeline.corpus import read_any_trees
-    from ..pipeline.dependencies import choose_rules
-    from ..pipeline.export import to_conllu
-    from ..pipeline.storage import doc_from_words, write_parses
-    from ..search.given import attend
+    from ..search.fixed_trees import attend
 
     nlp = load_pipeline(model, attention=rules is Rules.attention)
     choose_rules(rules, nlp.vocab.lang)

@@ -8,8 +8,7 @@ from typing import Any
 
 import typer
 
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import find_parser, load_pipeline
 from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET, SAMPLES, TREES
 from ._support import open_output, progress, reporting_errors
 

@@ -35,7 +35,7 @@ def generate(
 ) -> None:
     """Sample sentences with their trees."""
     from ..analysis import generation
-    from ..pipeline import export
+    from ..doc import export
 
     nlp = load_pipeline(model, gpu_id, beam_size=beam_size, word_beam_size=word_beam_size)
     with open_output(output) as file:

@@ -9,8 +9,7 @@ import typer
 from spacy.language import Language
 
 from ..errors import InputError
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import find_parser, load_pipeline
 from ._options import ENCODING, EXISTING, GPU_ID, INFERENCE, JOBS, MODEL, Existing
 from ._support import progress, reporting_errors
 
@@ -46,11 +45,12 @@ def label(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Parse text into training data for a smaller model. Repeat the command to resume it."""
+    from ..io.texts import in_chunks
     from ..jobs.workers import local_workers
-    from ..pipeline.texts import in_chunks
+    from ..pipeline.fingerprint import fingerprint
     from ..training import labelling
     from ..training.selection import select_text
-    from ..trees.splits import read_split
+    from ..trees.reading.splits import read_split
 
     if text in ("", "-"):
         raise InputError("Name the text's file, folder or archive (in the project: --vars.text).")
@@ -67,8 +67,8 @@ def label(
     teacher = _Teacher(model, gpu_id, inference, int8)
     nlp = _load(teacher)
     nlp("This loads the weights.")
-    fingerprint = labelling.fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
-    labelling.claim(output, fingerprint, overwrite=existing is Existing.replace)
+    work = fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
+    labelling.claim(output, work, overwrite=existing is Existing.replace)
     paths = {labelling.shard_path(output, number): own for number, own in enumerate(shards)}
     left = {path: own for path, own in paths.items() if not path.exists()}
     size = sum(len(paragraph.split()) for paragraph in texts)

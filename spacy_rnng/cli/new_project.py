@@ -19,8 +19,9 @@ def new_project(folder: Path = typer.Argument(..., help="A new or empty folder."
         raise InputError(f"{folder} is not an empty folder.")
     # setup.py puts the files into a wheel. An editable install has them in its checkout.
     source = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
-    for pattern in (_PACKAGE / "project-files.txt").read_text("utf-8").split():
-        for path in source.glob(pattern):
+    manifest = source / "MANIFEST.in"
+    for pattern in manifest.read_text("utf-8").partition("\ninclude ")[2].split():
+        for path in set(source.glob(pattern)) - {manifest}:
             target = folder / path.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)

@@ -18,7 +18,7 @@ from ._support import open_output, reporting_errors
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..analysis.paper.models import Model
+    from ..analysis.paper.experiments import Experiment
 
 _QUICK = {
     "system.width": 16,
@@ -46,10 +46,10 @@ def paper(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Train and score the config's models, and write a report. Further options override it."""
-    from ..analysis.clusters import require_scikit_learn
-    from ..analysis.pages import to_html
-    from ..analysis.paper.models import list_models
+    from ..analysis.display.pages import to_html
+    from ..analysis.paper.experiments import list_experiments
     from ..analysis.paper.report import report
+    from ..analysis.studies.clusters import require_scikit_learn
     from ..jobs.workers import local_workers
     from ..pipeline.corpus import open_corpus
 
@@ -58,7 +58,7 @@ def paper(
     with show_validation_error(config_path, hint_fill=False):
         overrides = (_QUICK if budget is Budget.quick else {}) | read_overrides(context)
         config = load_config(config_path, overrides=overrides, interpolate=False)
-        models = list_models(config, corpus, output)
+        models = list_experiments(config, corpus, output)
         overwrite = existing is Existing.replace
         with local_workers(jobs) as run:
             list(run([partial(_train, overwrite, gpu_id, model) for model in models.values()]))
@@ -70,14 +70,14 @@ def paper(
     typer.echo(f"Wrote {output / 'report.html'}.")
 
 
-def _train(overwrite: bool, gpu_id: int, model: Model) -> None:
+def _train(overwrite: bool, gpu_id: int, model: Experiment) -> None:
     use_gpu(gpu_id)
     for row in model.train(overwrite=overwrite, gpu_id=gpu_id):
         typer.echo(f"{model.name}: " + ", ".join(f"{name} {own:.5g}" for name, own in row.items()))
     typer.echo(f"{model.name} is trained.")
 
 
-def _score(corpus: Path, gpu_id: int, model: Model) -> pd.DataFrame:
+def _score(corpus: Path, gpu_id: int, model: Experiment) -> pd.DataFrame:
     from ..analysis.paper.scores import count_on_test
 
     use_gpu(gpu_id)

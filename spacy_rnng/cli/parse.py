@@ -14,16 +14,16 @@ from tqdm import tqdm
 
 from .. import __version__
 from ..errors import InputError
-from ..files import replacing
-from ..pipeline.factory import find_parser
+from ..io.atomic import replacing
+from ..pipeline.loading import find_parser
 from ..trees.dependencies.conversion import Rules
 from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, SAMPLES
 from ._support import is_standard_stream, progress, refuse_overwriting, reporting_errors
 
 if TYPE_CHECKING:
     from ..jobs.chunks import Job
-    from ..jobs.records import Record
-    from ..jobs.workers import Run
+    from ..jobs.inputs import Text
+    from ..jobs.workers import Runner
 
 
 class Format(StrEnum):
@@ -56,11 +56,11 @@ def parse(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Write a tree for each sentence. With --output, repeat the command to resume it."""
+    from ..doc.dependencies import choose_rules
+    from ..io.texts import in_chunks
     from ..jobs.chunks import Job, forget_pipeline
-    from ..jobs.records import Reader, list_files
+    from ..jobs.inputs import Reader, list_files
     from ..jobs.workers import dask_workers, local_workers
-    from ..pipeline.dependencies import choose_rules
-    from ..pipeline.texts import in_chunks
 
     files, output = list_files(text), None if is_standard_stream(output) else output
     if output is not None:
@@ -94,9 +94,9 @@ def parse(
         raise InputError(f"The output is complete but for what was left out ({faults:,}).")
 
 
-def _write(job: "Job", chunks: Iterator[list["Record"]], run: "Run", output: Path | None) -> None:
+def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None) -> None:
     from ..jobs.journal import Journal
-    from ..training.labelling import fingerprint
+    from ..pipeline.fingerprint import fingerprint
 
     if output is None or (output.exists() and not output.is_file()):
         # A stream cannot be resumed.

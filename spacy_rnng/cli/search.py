@@ -32,11 +32,11 @@ def search(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Write one line for each match. Text is parsed first."""
+    from ..doc.records import read_trees
+    from ..doc.texts import read_docs
+    from ..io.sources import is_named_as_treebank, read_lines
     from ..pipeline.corpus import read_any_trees
-    from ..pipeline.storage import read_trees
-    from ..pipeline.texts import read_docs
-    from ..trees.patterns import compile_pattern, match
-    from ..trees.sources import is_named_as_treebank, read_lines
+    from ..trees.queries.patterns import compile_pattern, match
     from ..trees.tree import Tree
 
     compile_pattern(pattern)

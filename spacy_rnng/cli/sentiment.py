@@ -6,8 +6,7 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
-from ..pipeline.factory import BUNDLED
-from ..pipeline.loading import load_pipeline, use_gpu
+from ..pipeline.loading import BUNDLED, load_pipeline, use_gpu
 from ._options import ENCODING, GPU_ID, INFERENCE, OUTPUT
 from ._support import open_output, progress, reporting_errors
 
@@ -32,11 +31,11 @@ def evaluate_sentiment(
     """Score five-class sentiment at the roots and at all nodes."""
     from spacy.training import Example
 
+    from ..doc.records import doc_from_tree, doc_from_words, read_trees
     from ..pipeline.corpus import make_example, read_any_trees
     from ..pipeline.loading import load
     from ..pipeline.sentiment.scorer import score_examples
-    from ..pipeline.storage import doc_from_tree, doc_from_words, read_trees
-    from ..trees.sentiment import gold_classes
+    from ..trees.sentiment.classes import gold_classes
 
     with open_output(output, [gold]) as file:
         trees = list(filter(gold_classes, read_any_trees(gold, preset="penn", encoding=encoding)))

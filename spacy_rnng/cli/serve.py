@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Lock, Thread
+from threading import Thread
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -17,7 +17,6 @@ from ..pipeline.loading import load_pipeline
 from ._options import GPU_ID, MODEL
 from ._support import reporting_errors
 
-_PARSING = Lock()
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
 
 
@@ -30,7 +29,7 @@ def serve(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Show a sentence's tree, alternatives, surprisals and derivation in a browser."""
-    from ..analysis.explorer import render
+    from ..analysis.display.explorer import render
 
     nlp = load_pipeline(model, gpu_id)
     render(nlp, "This loads the weights.")
@@ -56,8 +55,7 @@ class _Handler(BaseHTTPRequestHandler):
         if path != "/":
             self.send_error(HTTPStatus.NOT_FOUND)
             return
-        with _PARSING:
-            page = self.render(parse_qs(query).get("text", [""])[0]).encode()
+        page = self.render(parse_qs(query).get("text", [""])[0]).encode()
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(page)))

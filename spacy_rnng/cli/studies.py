@@ -13,7 +13,7 @@ from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES, TREES
 from ._support import open_output, reporting_errors
 
 if TYPE_CHECKING:
-    from ..analysis.pages import Section
+    from ..analysis.display.pages import Section
 
 PAGE = typer.Option(
     None, "--output", "-o", help="An .html file gets the figures too. Default: standard output."
@@ -36,7 +36,7 @@ def compare(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Score pipelines on the same gold trees, with intervals and paired tests."""
-    from ..analysis import comparison
+    from ..analysis.studies import comparison
     from ..pipeline.corpus import read_any_trees
 
     if len(set(model)) < len(model):
@@ -60,7 +60,7 @@ def heads(
     encoding: str = ENCODING,
 ) -> None:
     """Show where the attention looks, and how far it agrees with head rules."""
-    from ..analysis.heads import head_statistics
+    from ..analysis.studies.heads import head_statistics
     from ..pipeline.corpus import read_any_trees
 
     with open_output(output, [trees]) as file:
@@ -78,7 +78,7 @@ def vectors(
     encoding: str = ENCODING,
 ) -> None:
     """Show how the vectors of phrases cluster."""
-    from ..analysis.clusters import phrase_clusters
+    from ..analysis.studies.clusters import phrase_clusters
     from ..pipeline.corpus import read_any_trees
 
     with open_output(output, [trees]) as file:
@@ -88,7 +88,7 @@ def vectors(
 
 
 def _render(heading: str, sections: list[Section], output: Path | None) -> str:
-    from ..analysis.pages import to_html, to_text
+    from ..analysis.display.pages import to_html, to_text
 
     is_page = output is not None and output.suffix.lower() in (".html", ".htm")
     return to_html(heading, sections) if is_page else to_text(sections)

@@ -24,7 +24,7 @@ from ._options import (
 from ._support import open_output, reporting_errors, watch_docs
 
 if TYPE_CHECKING:
-    from ..analysis.accuracy import Report
+    from ..analysis.suites.accuracy import Report
 
 AS_JSON = typer.Option(False, "--json", help="Write JSON.")
 
@@ -51,8 +51,8 @@ def syntaxgym(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Test predictions about the surprisal of regions."""
-    from ..analysis.accuracy import suite_files
-    from ..analysis.syntaxgym import SUFFIXES, read_suites, run_suites
+    from ..analysis.suites.accuracy import suite_files
+    from ..analysis.suites.syntaxgym import SUFFIXES, read_suites, run_suites
 
     found = read_suites(suites, skip=skip, encoding=encoding)
     nlp = load_pipeline(
@@ -83,8 +83,8 @@ def pairs(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Test whether the good sentence of each minimal pair is likelier than the bad one."""
-    from ..analysis.accuracy import suite_files
-    from ..analysis.pairs import SUFFIXES, read_pairs, score_pairs
+    from ..analysis.suites.accuracy import suite_files
+    from ..analysis.suites.pairs import SUFFIXES, read_pairs, score_pairs
 
     found = read_pairs(files, limit=limit, encoding=encoding)
     nlp = load_pipeline(

@@ -6,15 +6,10 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
-from ..files import replacing
+from ..io.atomic import replacing
 from ..pipeline.loading import load_pipeline
 from ._options import BEAM_SIZE, ENCODING, FAST_TRACK, GPU_ID, LOOK_AHEAD, MODEL, WORD_BEAM_SIZE
-from ._support import (
-    open_output,
-    refuse_overwriting,
-    reporting_errors,
-    watch_docs,
-)
+from ._support import open_output, refuse_overwriting, reporting_errors, watch_docs
 
 
 class Unit(StrEnum):
@@ -54,8 +49,8 @@ def surprisal(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Add surprisal and parsing effort to a table of sentences, regions or words."""
-    from ..analysis import spreadsheets, tables
-    from ..analysis.surprisal import surprisal as measure
+    from ..analysis.surprisal.table import surprisal as measure
+    from ..io import spreadsheets, tables
 
     suffix = output.suffix.lower() if output else ""
     if suffix in (*tables.OTHER_SUFFIXES, ".xlsm"):

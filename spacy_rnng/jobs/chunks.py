@@ -12,12 +12,12 @@ from typing import BinaryIO, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
-from ..pipeline import export
-from ..pipeline.factory import find_parser
-from ..pipeline.loading import load_pipeline
-from ..pipeline.texts import make_doc, read_texts
+from ..doc import export
+from ..doc.texts import make_doc
+from ..io.texts import read_texts
+from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
-from .records import Record
+from .inputs import Text
 
 _LOADING = Lock()
 
@@ -39,7 +39,7 @@ class Job(NamedTuple):
         with _LOADING:
             return _load(self)
 
-    def parse(self, records: Iterable[Record]) -> bytes:
+    def parse(self, records: Iterable[Text]) -> bytes:
         docs = self.pipeline().pipe(self._docs(records))
         if self.output_format == "spacy":
             return DocBin(docs=docs, store_user_data=True).to_bytes()
@@ -64,7 +64,7 @@ class Job(NamedTuple):
             file.write(part)
             file.flush()
 
-    def _docs(self, records: Iterable[Record]) -> Iterator[Doc]:
+    def _docs(self, records: Iterable[Text]) -> Iterator[Doc]:
         nlp, by_line = self.pipeline(), self.by_line or self.pretokenized
         for name, whole in records:
             for text in read_texts(whole.split("\n"), by_line=True) if by_line else [whole]:

@@ -13,9 +13,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..files import replacing
-from .records import Record
-from .workers import Run
+from ..io.atomic import replacing
+from .inputs import Text
+from .workers import Runner
 
 FORMAT_VERSION = 1
 
@@ -27,7 +27,7 @@ class Journal:
         self._paths: list[Path] = []
 
     def fill(
-        self, chunks: Iterable[list[Record]], parse: Callable[[list[Record]], bytes], run: Run
+        self, chunks: Iterable[list[Text]], parse: Callable[[list[Text]], bytes], run: Runner
     ) -> None:
         """Parse the chunks that have no file yet."""
 
@@ -54,7 +54,5 @@ class Journal:
             self.folder.rmdir()
 
 
-def _named(
-    name: str, parse: Callable[[list[Record]], bytes], chunk: list[Record]
-) -> tuple[str, bytes]:
+def _named(name: str, parse: Callable[[list[Text]], bytes], chunk: list[Text]) -> tuple[str, bytes]:
     return name, parse(chunk)

@@ -18,14 +18,14 @@ from ..errors import InputError
 
 Result = TypeVar("Result")
 #: It runs tasks and gives their results in order. It takes only a few tasks ahead of those.
-Run = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
+Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
 
 _TASKS_PER_WORKER = 3
 _DIED = "A worker died, perhaps for lack of memory. Repeat the command to go on from here."
 
 
 @contextmanager
-def local_workers(count: int) -> Iterator[Run]:
+def local_workers(count: int) -> Iterator[Runner]:
     """So many processes, which share the cores. One means this process."""
     if count == 1:
         yield lambda tasks: (task() for task in tasks)
@@ -41,7 +41,7 @@ def local_workers(count: int) -> Iterator[Run]:
 
 
 @contextmanager
-def dask_workers(scheduler: str) -> Iterator[Run]:
+def dask_workers(scheduler: str) -> Iterator[Runner]:
     """The workers of a running scheduler, which gives a lost worker's tasks to another."""
     try:
         from distributed import Client, KilledWorker

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from ..trees.derivations import REDUCE, SHIFT, START, Derivations, Ints
+from ..trees.arrays import Ints
+from ..trees.transitions.derivations import Derivations
 from .controller import Controller
-from .lstm import EMPTY
+from .engine.table import as_index
+from .history import Histories
 from .stack import Stacks
-from .table import Table, as_index, blocks
+from .summary import Buffer, Summaries
 
 
 class Activations:
-    """The summary u of every node. A search calls `update` before each step that it takes.
-
-    `words` (words, width) are the items that SHIFT pushes. `buffer` (words + sentences,
-    summary width) is the buffer's part of u before each word and at each sentence's end.
-    """
+    """The stack, history and summary of every node. `words` are the items that SHIFT pushes."""
 
     def __init__(
         self,
@@ -26,104 +23,49 @@ class Activations:
         derivations: Derivations,
         *,
         words: Tensor,
-        buffer: Tensor | None,
+        buffer: Buffer | None,
         known_length: bool,
     ) -> None:
-        self.controller = controller
-        self.derivations = derivations
-        self.known_length = known_length
+        self.system, self.derivations = controller.system, derivations
+        self._known_length = known_length
         settings = controller.settings
         capacity = len(derivations) if len(derivations.steps) > 1 else 3 * len(words)
-        words = words.to(controller.actions.dtype)
-        #: Row `i` is node `i`'s.
-        self.summaries = Table(capacity, settings.summary_width, words)
+        self._words = words = words.to(controller.actions.dtype)
         self.stacks = Stacks(controller, derivations, words, capacity) if settings.stack else None
-        self._buffer = None
+        self._histories = Histories(controller, derivations, capacity) if settings.history else None
+        self.summaries = Summaries(controller, capacity, words)
         if buffer is not None:
-            self._buffer = Table(len(buffer), buffer.shape[1], words)
-            self._buffer.append(buffer)
-        self._words = words
-        if settings.history:
-            self._history = controller.history.begin(capacity)
-            self._from_history = controller.from_history.begin()
-        self._actions, self._dropout = controller.actions.begin(), controller.dropout.forward
-        self._full_precision = controller.actions.weight.dtype
-        self._steps_done = 0
-        if len(derivations.steps) > 1:
-            self.update()
+            self.summaries.set_buffer(buffer)
+        self.update()
 
     def update(self) -> None:
         """Compute the nodes that have been added since the last call."""
-        steps = self.derivations.steps[self._steps_done :]
-        self._steps_done += len(steps)
-        new = slice(steps[0].start, steps[-1].stop)
-        nodes = self.derivations.nodes
-        parts = []
-        if self._buffer is not None:
-            parts.append(self._buffer[nodes.word[new] + nodes.sentence[new]])
-        if self.controller.settings.history:
-            parts.append(self._read_history(new, steps))
-        others = sum(parts[1:], parts[0]) if parts else None
-        if self.stacks is None:
-            assert others is not None
-            self.summaries.append(others.relu())
+        done, nodes = self.summaries.u.size, self.derivations.nodes
+        if not (steps := self.derivations.steps_from(done)):
             return
-        for done, total in self.stacks.extend(steps, self.summaries):
-            if others is not None:
-                total = total + others[done.start - new.start : done.stop - new.start]
-            self.summaries.append(total.relu())
+        self.summaries.extend(
+            self.stacks.extend(steps, self.summaries.u) if self.stacks else (),
+            nodes.word[done:] + nodes.sentence[done:],
+            self._histories.extend(steps, self._words) if self._histories else None,
+        )
 
-    def _read_history(self, new: slice, steps: list[slice]) -> Tensor:
-        nodes, controller = self.derivations.nodes, self.controller
-        actions = nodes.action[new]
-        taken = controller.taken(as_index(actions - START, controller.taken.weight))
-        if controller.settings.linearised:
-            shifts, reduces = np.flatnonzero(actions == SHIFT), np.flatnonzero(actions == REDUCE)
-            words = self._words.index_select(0, as_index(nodes.word[new][shifts] - 1, taken))
-            labels = controller.system.closed(self.derivations, new.start + reduces).label
-            read = torch.cat([words.to(taken.dtype), controller.closed(as_index(labels, taken))])
-            taken = taken.index_copy(0, as_index(np.concatenate([shifts, reduces]), taken), read)
-        # States are pushed in the order of the nodes, after the empty one.
-        parents = np.where(actions == START, EMPTY, EMPTY + 1 + nodes.previous[new])
-        levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]
-        return self._from_history(self._dropout(self._history.push(taken, parents, levels)))
-
-    def forget_others(self, nodes: Ints, first: int) -> Ints:
-        """From `first` on keep only what leads to `nodes`, and return their new numbers.
-
-        This keeps the memory of a beam search small. All nodes must be up to date.
-        """
-        kept = self.derivations.since(first, nodes)
-        self.summaries.keep(first, kept)
-        if self.stacks is not None:
-            self.stacks.keep(first, kept)
-        if self.controller.settings.history:
-            self._history.keep(EMPTY + 1 + first, EMPTY + 1 + kept)
-        renumber = self.derivations.keep(first, kept)
-        self._steps_done = len(self.derivations.steps)
-        return renumber(nodes)
+    def keep(self, first: int, nodes: Ints) -> None:
+        """Drop all nodes from `first` on but these. Only a search may do this."""
+        for part in (self.summaries.u, self.stacks, self._histories):
+            if part is not None:
+                part.keep(first, nodes)
 
     def replace_words(self, places: Ints, words: Tensor) -> None:
         self._words[as_index(places, words)] = words
         if self.stacks is not None:
             self.stacks.replace_words(places, words)
 
-    def replace_buffer(self, buffer: Tensor) -> None:
-        assert self._buffer is not None
-        self._buffer.values[: len(buffer)] = buffer
+    def action_logits(self, at: Ints) -> Tensor:
+        legal = self.system.legal(self.derivations, at, known_length=self._known_length)
+        return self.summaries.action_logits(at, legal)
 
-    def next_actions(self, at: Ints) -> Tensor:
-        """The actions' logits at the nodes `at`: (nodes, actions), −∞ where illegal."""
-        controller = self.controller
-        scores = self._actions(self._dropout(self.summaries[at])).to(self._full_precision)
-        legal = controller.system.legal(self.derivations, at, known_length=self.known_length)
-        return scores.masked_fill(as_index(~legal, scores), -torch.inf)
-
-    def taken_actions(self, nodes: slice = slice(None)) -> Tensor:
-        """For each node, the log probability of the action that made it; 0 for a start."""
-        first, stop, _ = nodes.indices(len(self.derivations))
-        starts = max(0, self.derivations.steps[0].stop - first)
-        made = self.derivations[first + starts : stop]
-        scores = torch.cat(list(map(self.next_actions, blocks(made.previous)))).log_softmax(1)
-        taken = scores.gather(1, as_index(made.action, scores)[:, None])[:, 0]
-        return torch.cat([taken.new_zeros(starts), taken])
+    def taken_actions(self) -> Tensor:
+        """The log probability of the action that made each node but the starts."""
+        made = self.derivations[self.derivations.steps[0].stop :]
+        scores = self.action_logits(made.previous).log_softmax(1)
+        return torch.gather(scores, 1, as_index(made.action, scores)[:, None])[:, 0]

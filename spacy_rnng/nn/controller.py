@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import nn
 
 from ..errors import InputError
-from ..trees.transitions import TransitionSystem
-from .affine import Affine
-from .attention import BiLSTMGatedAttention, GatedAttention
-from .composition import BiLSTMComposition, Composition, EndsComposition
+from ..trees.transitions.system import TransitionSystem
+from .composition import COMPOSITIONS
+from .composition.attention import GatedAttention
 from .dropout import Dropout
+from .engine.affine import Affine
 from .lstm import StackLSTM
-
-COMPOSITIONS: dict[str, Callable[[int, int, int], Composition]] = {
-    "attention": GatedAttention,
-    "bilstm": BiLSTMComposition,
-    "bilstm-attention": BiLSTMGatedAttention,
-    "ends": EndsComposition,
-}
 
 
 @dataclass(frozen=True)
@@ -52,10 +44,7 @@ class Settings:
 
 
 class Controller(nn.Module):
-    """u = ReLU(W [stack; buffer; history] + b), and the action scores are an affine map of u.
-
-    Each model makes its own buffer's part of that sum. `Activations` runs these weights.
-    """
+    """`summary.py` has its equations, and `Activations` runs it over a batch."""
 
     def __init__(self, system: TransitionSystem, settings: Settings) -> None:
         super().__init__()
@@ -84,10 +73,6 @@ class Controller(nn.Module):
                 self.closed = nn.Embedding(labels, width)
             self.history = lstm()
             self.from_history = Affine(width, settings.summary_width)
-
-    @property
-    def reads_ends(self) -> bool:
-        return self.settings.stack and isinstance(self.composition, EndsComposition)
 
     @property
     def has_attention(self) -> bool:

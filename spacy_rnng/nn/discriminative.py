@@ -10,13 +10,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
-from ..trees.derivations import Derivations
-from ..trees.transitions import TransitionSystem
+from ..trees.transitions.derivations import Derivations
+from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
-from .affine import Affine
 from .controller import Controller, Settings
-from .table import as_index
+from .engine.affine import Affine
+from .engine.single_path import SinglePath
+from .engine.table import as_index
+from .passes import ActionPass
+from .summary import Buffer
 
 
 class Discriminative(nn.Module):
@@ -40,21 +43,39 @@ class Discriminative(nn.Module):
             self.edges = nn.Parameter(torch.zeros(2, inputs))
             self.from_buffer = Affine(2 * inputs, settings.summary_width)
 
-    def begin(self, derivations: Derivations, vectors: Tensor) -> Activations:
-        buffer = self.read_buffer(derivations, vectors) if self.controller.settings.buffer else None
+    @property
+    def system(self) -> TransitionSystem:
+        return self.controller.system
+
+    @torch.inference_mode()
+    def begin(
+        self, derivations: Derivations, vectors: Tensor, *, branches: bool = True
+    ) -> ActionPass | SinglePath:
+        """A pass for a search."""
+        if not branches and SinglePath.suits(self.controller, derivations, vectors):
+            buffer = self._read_buffer(derivations, vectors)
+            return SinglePath(self.controller, derivations, self.word(vectors), buffer)
+        return ActionPass(self._activations(derivations, vectors))
+
+    def _activations(self, derivations: Derivations, vectors: Tensor) -> Activations:
+        has_buffer = self.controller.settings.buffer
         return Activations(
-            self.controller, derivations, words=self.word(vectors), buffer=buffer, known_length=True
+            self.controller,
+            derivations,
+            words=self.word(vectors),
+            buffer=self._read_buffer(derivations, vectors) if has_buffer else None,
+            known_length=True,
         )
 
-    def read_buffer(self, derivations: Derivations, vectors: Tensor) -> Tensor:
-        """The buffer's part of u before each word and at each sentence's end."""
+    def _read_buffer(self, derivations: Derivations, vectors: Tensor) -> Buffer:
         words = np.arange(len(vectors))
         behind = np.insert(words, derivations.word_starts, len(vectors))
         ahead = np.insert(words, derivations.word_ends, len(vectors) + 1)
         sides = as_index(np.column_stack([behind, ahead]).ravel(), vectors)
         around = torch.cat([vectors, self.edges]).index_select(0, sides)
-        return self.from_buffer(around.view(len(behind), -1))
+        return Buffer(around.view(len(behind), -1), self.from_buffer)
 
+    @torch.inference_mode()
     def predict_tags(self, vectors: Tensor) -> list[str]:
         return [self.tags[i] for i in self.tagger(vectors).argmax(1).tolist()]
 
@@ -65,8 +86,8 @@ class Discriminative(nn.Module):
         except KeyError as error:
             raise InputError(f"The model has no tag {error}.") from None
         vectors = self.controller.dropout(vectors)
-        derivations, _ = self.controller.system.replay(trees)
+        derivations, _ = self.system.replay(trees)
         tagging = functional.cross_entropy(
             self.tagger(vectors), as_index(tags, vectors), reduction="sum"
         )
-        return tagging - self.begin(derivations, vectors).taken_actions().sum()
+        return tagging - self._activations(derivations, vectors).taken_actions().sum()

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees.derivations import SHIFT, Derivations, Ints
-from ..trees.transitions import TransitionSystem
+from ..trees.transitions.derivations import SHIFT, Derivations
+from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
-from .affine import Affine
 from .controller import Controller, Settings
-from .levels import Chains
-from .lexicon import Lexicon, Tokens
+from .engine.affine import Affine
+from .engine.levels import Chains
+from .engine.table import as_index
 from .lstm import StackLSTM
-from .table import as_index, blocks
-from .word_model import WordModel
+from .passes import GenerativePass
+from .summary import Buffer
+from .words.lexicon import Lexicon, Tokens
+from .words.word_model import WordModel
 
 
 class Generative(nn.Module):
@@ -37,57 +40,55 @@ class Generative(nn.Module):
             self.buffer = StackLSTM(width, width, layers=settings.layers)
             self.from_buffer = Affine(width, settings.summary_width)
 
-    def begin(self, derivations: Derivations, tokens: Tokens) -> Activations:
+    @property
+    def system(self) -> TransitionSystem:
+        return self.controller.system
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.word_model.lexicon
+
+    @property
+    def has_attention(self) -> bool:
+        return self.controller.has_attention
+
+    @property
+    def phrase_width(self) -> int:
+        return self.controller.settings.width * self.controller.settings.stack
+
+    @property
+    def shares_prefixes(self) -> bool:
+        # A composition of a phrase's ends finds its first word through the word before.
+        return not (self.phrase_width and self.controller.settings.composition == "ends")
+
+    @torch.inference_mode()
+    def begin(self, derivations: Derivations, words: Sequence[str]) -> GenerativePass:
+        """A pass for a search. `words` are the whole batch's."""
+        tokens = self.lexicon.encode(words)
+        read = partial(self._read_buffer, derivations) if self.controller.settings.buffer else None
+        return GenerativePass(self._activations(derivations, tokens), self.word_model, tokens, read)
+
+    def loss(self, trees: Sequence[Tree]) -> Tensor:
+        """−Σ log p(words, tree), which is over all actions and the word of each GEN."""
+        derivations, _ = self.system.replay(trees)
+        tokens = self.lexicon.encode([word for tree in trees for word in tree.words])
+        activations = self._activations(derivations, tokens)
+        shifts = derivations[np.flatnonzero(derivations.nodes.action == SHIFT)]
+        u = self.controller.dropout(activations.summaries.u[shifts.previous])
+        words = self.word_model.log_probabilities(u, tokens.pick(shifts.word - 1))
+        return -activations.taken_actions().sum() - words.sum()
+
+    def _activations(self, derivations: Derivations, tokens: Tokens) -> Activations:
         words = self.word_model.embed(tokens)
         buffer = self._read_buffer(derivations, words) if self.controller.settings.buffer else None
         return Activations(
             self.controller, derivations, words=words, buffer=buffer, known_length=False
         )
 
-    def reread(self, activations: Activations, tokens: Tokens, changed: Ints) -> None:
-        """Take in tokens that generation has chosen. No node may have pushed them yet."""
-        activations.replace_words(changed, self.word_model.embed(tokens.pick(changed)))
-        if self.controller.settings.buffer:
-            words = self.word_model.embed(tokens)
-            activations.replace_buffer(self._read_buffer(activations.derivations, words))
-
-    def _read_buffer(self, derivations: Derivations, words: Tensor) -> Tensor:
+    def _read_buffer(self, derivations: Derivations, words: Tensor) -> Buffer:
         dropout = self.controller.dropout
         rows = np.insert(np.arange(len(words)), derivations.word_starts, len(words))
         inputs = torch.cat([words, self.no_word]).index_select(0, as_index(rows, words))
         chains = Chains.of(derivations.word_ends - derivations.word_starts + 1)
-        return self.from_buffer(dropout(self.buffer(dropout(inputs), chains)))
-
-    def score(self, derivations: Derivations, words: Sequence[str]) -> Tensor:
-        """Each node's log probability: of its action, and of any word that it generated.
-
-        A node is scored once, however many trees share it. `words` are the whole batch's.
-        """
-        tokens = self.word_model.lexicon.encode(words)
-        return self.score_nodes(self.begin(derivations, tokens), tokens, slice(None))
-
-    def score_nodes(self, activations: Activations, tokens: Tokens, chosen: slice) -> Tensor:
-        nodes = activations.derivations[chosen]
-        actions = activations.taken_actions(chosen)
-        generating = np.flatnonzero(nodes.action == SHIFT)
-        if not len(generating):
-            return actions
-        # In the vocabulary's order, a block needs few of its bands.
-        generating = generating[tokens.words[nodes.word[generating] - 1].argsort(kind="stable")]
-        generated = tokens.pick(nodes.word[generating] - 1)
-        lexical = self.score_words(activations, nodes.previous[generating], generated)
-        return actions.index_add(0, as_index(generating, actions), lexical)
-
-    def score_words(self, activations: Activations, at: Ints, tokens: Tokens) -> Tensor:
-        """The log probability of each token, if GEN is chosen at its node."""
-        scores = []
-        for block in blocks(np.arange(len(at))):
-            summaries = self.controller.dropout(activations.summaries[at[block]])
-            scores.append(self.word_model.log_probabilities(summaries, tokens.pick(block)))
-        return torch.cat(scores)
-
-    def loss(self, trees: Sequence[Tree]) -> Tensor:
-        """−Σ log p(words, tree)."""
-        derivations, _ = self.controller.system.replay(trees)
-        words = [word for tree in trees for word in tree.words]
-        return -self.score(derivations, words).sum()
+        states = self.buffer.begin(len(inputs)).read(dropout(inputs), chains)
+        return Buffer(dropout(states), self.from_buffer)

@@ -10,14 +10,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..trees.derivations import NT, REDUCE, SHIFT, START, Derivations, Ints, Ragged
-from .composition import Phrases
+from ..trees.arrays import Ints, Ragged
+from ..trees.transitions.derivations import NT, REDUCE, SHIFT, START, Derivations
+from .composition.interface import Phrases
 from .controller import Controller
-from .levels import Levels
+from .engine.levels import Levels
+from .engine.table import Table, as_index
 from .lstm import EMPTY
-from .table import Table, as_index
-
-_MANY_NODES = 64
 
 
 class Stacks:
@@ -29,14 +28,12 @@ class Stacks:
         self.derivations = derivations
         self._system, self._composition = controller.system, controller.composition
         self._dropout = controller.dropout.forward
-        self._is_searching = not (controller.training or torch.is_grad_enabled())
         opened = controller.opened.weight.to(words.dtype)
         self.items = Table(len(opened) + len(words) + capacity // 2, words.shape[1], words)
         self.items.append(torch.cat([opened, words]))
         self._first_word = len(opened)
         self._compose = controller.composition.begin(self.items, capacity)
         self._states = controller.stack.begin(capacity)
-        self._output = controller.from_stack.begin()
         # For each node, its row in `items` and its row in the LSTM's states.
         self._item_rows = np.zeros(capacity, dtype=np.int64)
         self._state_rows = np.zeros(capacity, dtype=np.int64)
@@ -48,8 +45,8 @@ class Stacks:
     def extend(self, steps: Sequence[slice], summaries: Table) -> Iterator[tuple[slice, Tensor]]:
         """Compute these steps' nodes in as few rounds as the composition allows.
 
-        Yields each round's nodes with the stack's part of their summaries, which the caller
-        must add to `summaries` before the next round.
+        Yields each round's nodes with their states. The caller must add their u to `summaries`
+        before the next round.
         """
         new = slice(steps[0].start, steps[-1].stop)
         reduces = self._place_items(new)
@@ -126,12 +123,8 @@ class Stacks:
             self._gates.append(gates)
 
     def _push(self, nodes: Ints | slice, parents: Ints, levels: list[slice]) -> Tensor:
-        if self._is_searching and len(levels) == 1 and len(parents) >= _MANY_NODES:
-            # Most nodes push one of a few labels and words.
-            rows, copies = np.unique(self._item_rows[nodes], return_inverse=True)
-            return self._output(self._states.push_sharing(self.items[rows], copies, parents))
         items = self._dropout(self.items[self._item_rows[nodes]])
-        return self._output(self._dropout(self._states.push(items, parents, levels)))
+        return self._states.push(items, parents, levels)
 
     def replace_words(self, places: Ints, words: Tensor) -> None:
         self.items.values[as_index(self._first_word + places, words)] = words

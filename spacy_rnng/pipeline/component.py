@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -11,23 +12,26 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..doc import extensions
+from ..doc.dependencies import choose_rules, set_dependencies
+from ..doc.queries import find
+from ..doc.records import read_trees, write_parses
 from ..errors import InputError
-from ..nn.discriminative import Discriminative
-from ..nn.generative import Generative
-from ..nn.products import has_bfloat16
-from ..search.decoder import Decoder
-from ..search.lanes import map_in_lanes
+from ..nn.engine.products import has_bfloat16
+from ..nn.engine.threads import map_in_threads, thread_count
+from ..search.batching import PARALLEL_BATCHES, make_batches
+from ..search.parsing import parse_sentences
+from ..search.protocol import DiscriminativeModel, GenerativeModel
+from ..search.settings import Decoder
 from ..trees.counts import Counts
 from ..trees.parses import Parse, fallback
-from ..trees.patterns import compile_pattern
-from . import architectures, bundle, encoding, extensions, inventories
+from ..trees.queries.patterns import compile_pattern
+from . import encoding
+from .checked_pipe import CheckedPipe
 from .constraints import SpanKeys
-from .damage import CheckedPipe
-from .dependencies import choose_rules, set_dependencies
 from .encoding import Place
-from .queries import find
-from .start import read_start
-from .storage import read_trees, write_parses
+from .models import architectures, bundle, inventories
+from .models.starting_weights import read_start
 
 PARTS = ("discriminative", "generative")
 #: `pipe` holds Docs until they have this many tokens, whatever the `batch_size`.
@@ -85,27 +89,31 @@ class RNNGParser(CheckedPipe):
             return tuple(bundle.labels()) if self.vocab.lang == bundle.LANGUAGE else ()
         return tuple([*architectures.shims(self.model).values()][-1].inventory["labels"])
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+    def __call__(self, doc: Doc, **settings: Any) -> Doc:
+        """Search `settings`, which spaCy passes on from `component_cfg`, hold for this call."""
+        return next(self.pipe([doc], **settings), doc)
+
+    def pipe(
+        self, stream: Iterable[Doc], *, batch_size: int = 1000, **settings: Any
+    ) -> Iterator[Doc]:
         for docs in _buffer(stream, batch_size):
             try:
-                self.set_annotations(docs, self.predict(docs))
+                self.set_annotations(docs, self.predict(docs, **settings))
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
 
-    def predict(self, docs: Iterable[Doc]) -> Predictions:
+    def predict(self, docs: Iterable[Doc], **settings: Any) -> Predictions:
         """Parse every sentence. A Doc that has no sentence boundaries gets them here."""
-        docs = list(docs)
-        discriminative, generative = self.networks()
+        docs, decoder = list(docs), self.decoder.but(**settings)
+        discriminative, generative = self.networks(decoder)
         extensions.register(self.prefix)  # A process that was spawned has not run `__init__`.
         predictions: Predictions = [[] for _ in docs]
         places = []
         for number, doc in enumerate(docs):
             tokens = [token.text for token in doc]
-            for leaves, constraints in self.span_keys.sentences(
-                doc, discriminative.controller.system
-            ):
+            for leaves, constraints in self.span_keys.sentences(doc, discriminative.system):
                 words = tuple(map(tokens.__getitem__, leaves))
                 if len(words) <= self.max_length:
                     places.append(Place.of(words, number, leaves, constraints))
@@ -121,12 +129,14 @@ class RNNGParser(CheckedPipe):
 
             def parse_batch(batch: list[Place]) -> list[Parse]:
                 sentences = [place.sentence for place in batch]
-                return self.decoder.parse(discriminative, generative, sentences, encode(batch))
+                return parse_sentences(
+                    decoder, discriminative, generative, sentences, encode(batch)
+                )
 
-            groups = self.decoder.batches([place.sentence for place in places])
+            groups = make_batches(decoder, [place.sentence for place in places], thread_count())
             batches = [[places[number] for number in numbers] for numbers in groups]
-            run = map_in_lanes if encoding.suits_lanes(self.model) else map
-            for batch, parses in zip(batches, run(parse_batch, batches)):
+            threads = PARALLEL_BATCHES if encoding.suits_threads(self.model) else 1
+            for batch, parses in zip(batches, map_in_threads(parse_batch, batches, threads)):
                 for place, parse in zip(batch, parses):
                     predictions[place.doc].append((place.leaves, parse))
         return [sorted(found, key=lambda pair: pair[0][0]) for found in predictions]
@@ -144,13 +154,15 @@ class RNNGParser(CheckedPipe):
             for key, pattern in self.spans.items():
                 doc.spans[key] = find(doc, pattern)
 
-    def networks(self) -> tuple[Discriminative, Generative | None]:
+    def networks(
+        self, decoder: Decoder | None = None
+    ) -> tuple[DiscriminativeModel, GenerativeModel | None]:
         """The torch models, which are the bundled ones if there are no others."""
         bundle.ensure_weights(self.model, self.vocab.lang)
         networks = {name: shim.network for name, shim in architectures.shims(self.model).items()}
         if "discriminative" not in networks:
             raise InputError("Parsing needs a discriminative model. See `spacy rnng assemble`.")
-        if self.decoder.needs_generative and "generative" not in networks:
+        if (decoder or self.decoder).needs_generative and "generative" not in networks:
             raise InputError(
                 'There is no generative model. Use inference = "greedy" without attention, '
                 "or add one with `spacy rnng assemble`."

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..doc.lookup import trim
+from ..doc.sentences import split_sentences
 from ..errors import InputError
-from ..trees.constraints import ANY, Constraints
 from ..trees.ranges import Range
-from ..trees.transitions import TransitionSystem
+from ..trees.transitions.constraints import ANY, Constraints
+from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Phrase
-from .lookup import trim
-from .sentences import split_sentences
 
 #: In place of a key of `doc.spans`, this stands for `doc.ents` without their labels.
 ENTITIES = "ents"

@@ -19,12 +19,12 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from srsly import msgpack
 
+from ..doc.records import StoredSentence, doc_from_tree, doc_from_words, read_sentences
 from ..errors import InputError
-from ..files import replacing
+from ..io.atomic import replacing
 from ..trees.counts import Counts
+from ..trees.reading.treebank import read_treebank
 from ..trees.tree import Tree
-from ..trees.treebank import read_treebank
-from .storage import StoredSentence, doc_from_tree, doc_from_words, read_sentences
 
 
 def write_corpus(trees: Iterable[Tree], path: str | Path) -> None:

@@ -17,13 +17,13 @@ from thinc.api import Model, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
+from ..doc.records import doc_from_words, read_trees
 from ..errors import InputError
-from ..search.decoder import Sentence
-from ..trees.constraints import Constraints
+from ..search.batching import Sentence
+from ..trees.transitions.constraints import Constraints
 from ..trees.tree import Tree
 from ..trees.words import normalise
-from . import tok2vec as own_encoder
-from .storage import doc_from_words, read_trees
+from .models import tok2vec as own_encoder
 
 
 class Place(NamedTuple):
@@ -74,7 +74,7 @@ def is_listener(tok2vec: Model) -> bool:
     return any(hasattr(layer, "upstream_name") for layer in tok2vec.walk())
 
 
-def suits_lanes(model: Model) -> bool:
+def suits_threads(model: Model) -> bool:
     """Whether batches may run in threads: on a CPU, with no encoder that might mind."""
     tok2vec = model.get_ref("tok2vec")
     is_safe = tok2vec.name == own_encoder.NAME or is_listener(tok2vec)

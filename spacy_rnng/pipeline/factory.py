@@ -6,10 +6,7 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-from ..errors import InputError
-
-#: In place of a pipeline's name, this stands for the bundled model.
-BUNDLED = "bundled"
+from .loading import find_parser as find_parser  # The first release had it here.
 
 _SYSTEM = {"transitions": "top-down", "max_open": 100, "max_unary": 4}
 
@@ -117,7 +114,7 @@ def make_parser(
     required_spans: str | None,
     uncrossed_spans: str | None,
 ) -> Any:
-    from ..search.decoder import Decoder
+    from ..search.settings import Decoder
     from .component import RNNGParser
 
     decoder = Decoder(
@@ -150,11 +147,3 @@ def make_parser(
         required_spans=required_spans,
         uncrossed_spans=uncrossed_spans,
     )
-
-
-def find_parser(nlp: Language) -> tuple[str, Any]:
-    """The name and the component of the pipeline's last `rnng_parser`."""
-    for name, component in reversed(nlp.pipeline):
-        if nlp.get_pipe_meta(name).factory == "rnng_parser":
-            return name, component
-    raise InputError(f"The pipeline has no rnng_parser. Its components: {nlp.pipe_names}.")

@@ -1,24 +1,25 @@
-"""A pipeline by its name, and its parser under other search settings."""
+"""A pipeline by its name, its parser, and parsing under other search settings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..errors import InputError
-from .factory import BUNDLED, find_parser
+
+#: In place of a pipeline's name, this stands for the bundled model.
+BUNDLED = "bundled"
 
 #: A pipeline, its folder or package, or `None` for the bundled model.
-Model = Language | str | Path | None
+PipelineSource = Language | str | Path | None
 
 
-def load(model: Model) -> Language:
+def load(model: PipelineSource) -> Language:
     if isinstance(model, Language):
         return model
     if model in (None, BUNDLED):
@@ -35,8 +36,24 @@ def load_pipeline(model: str | None, gpu_id: int = -1, **settings: Any) -> Langu
     """The pipeline, with those of the search `settings` that are not `None`."""
     use_gpu(gpu_id)
     nlp = load(model)
-    configure(nlp, **settings)
+    _, parser = find_parser(nlp)
+    parser.decoder = parser.decoder.but(**settings)
     return nlp
+
+
+def pipe_with(
+    nlp: Language, texts: Iterable[str | Doc], *, batch_size: int | None = None, **settings: Any
+) -> Iterator[Doc]:
+    """`nlp.pipe`, with those of the search `settings` that are not `None` for this call alone."""
+    return nlp.pipe(texts, batch_size=batch_size, component_cfg={find_parser(nlp)[0]: settings})
+
+
+def find_parser(nlp: Language) -> tuple[str, Any]:
+    """The name and the component of the pipeline's last `rnng_parser`."""
+    for name, component in reversed(nlp.pipeline):
+        if nlp.get_pipe_meta(name).factory == "rnng_parser":
+            return name, component
+    raise InputError(f"The pipeline has no rnng_parser. Its components: {nlp.pipe_names}.")
 
 
 def use_gpu(gpu_id: int) -> None:
@@ -45,23 +62,3 @@ def use_gpu(gpu_id: int) -> None:
             spacy.require_gpu(gpu_id)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"Cannot use GPU {gpu_id}: {error}") from None
-
-
-def configure(nlp: Language, **settings: Any) -> None:
-    """Change those of the parser's search `settings` that are not `None`."""
-    _, parser = find_parser(nlp)
-    given = {name: value for name, value in settings.items() if value is not None}
-    parser.decoder = replace(parser.decoder, **given)
-
-
-@contextmanager
-def configured(model: Model, **settings: Any) -> Iterator[Language]:
-    """The pipeline, with these settings until the block ends."""
-    nlp = load(model)
-    _, parser = find_parser(nlp)
-    before = parser.decoder
-    configure(nlp, **settings)
-    try:
-        yield nlp
-    finally:
-        parser.decoder = before

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -10,10 +9,12 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
-from ..trees.scoring import EQUIVALENT_LABELS, PUNCTUATION_TAGS, BracketScorer
+from ..doc.records import StoredSentence, read_sentences
+from ..trees.labels import PUNCTUATION_TAGS
+from ..trees.measures import perplexity
+from ..trees.scoring.brackets import EQUIVALENT_LABELS, BracketScorer
 from ..trees.tree import Tree
-from .factory import find_parser
-from .storage import StoredSentence, read_sentences
+from .loading import find_parser
 
 #: spaCy's tagger reports `tag_acc` too, and a pipeline's scores share one dictionary.
 RENAMED = {"tag_acc": "rnng_tag_acc", "evalb_tag_acc": "rnng_evalb_tag_acc"}
@@ -60,14 +61,6 @@ def score_examples(
     scores = {RENAMED.get(key, key): value for key, value in scorer.scores().items()}
     scores["perplexity"] = perplexity(lm_score, words) if words else None
     return scores if has_gold else dict.fromkeys(scores)
-
-
-def perplexity(lm_score: float, words: int) -> float:
-    """exp(−lm_score / words), which one long run of gibberish can take past the largest float."""
-    try:
-        return math.exp(-lm_score / words)
-    except OverflowError:
-        return math.inf
 
 
 def _covering_trees(sentences: Sequence[StoredSentence], text: str) -> list[Tree]:

@@ -1,1 +1,1 @@
-"""Searches for trees, over one batched parser state. No spaCy."""
+"""Searches for trees. They know a model only through `protocol.py`."""

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-import torch
 
-from ..nn.activations import Activations
-from ..nn.generative import Generative
-from ..nn.lexicon import MIXED, with_case
-from ..trees.derivations import SHIFT, Derivations, Ints
+from ..trees.arrays import Ints
+from ..trees.transitions.derivations import SHIFT, Derivations
 from ..trees.tree import Phrase
-from .beam import BeamSearch
-from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, Sizes, expand
-from .proposal import Floats
+from .beam.expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
+from .beam.search import BeamSearch
+from .protocol import GenerativeModel, Scores
+from .settings import Sizes
 
 _BATCH = 128
 #: Holds the place of a word that has not been chosen.
@@ -23,9 +22,8 @@ _BLANK = "."
 Sample = tuple[list[str], tuple[Phrase, ...]]
 
 
-@torch.inference_mode()
 def sample_sentences(
-    generative: Generative,
+    generative: GenerativeModel,
     prefix: Sequence[str],
     sizes: Sizes,
     *,
@@ -54,39 +52,27 @@ def sample_sentences(
     return samples
 
 
-@torch.inference_mode()
 def next_tokens(
-    generative: Generative, prefix: Sequence[str], sizes: Sizes, *, count: int
+    generative: GenerativeModel, prefix: Sequence[str], sizes: Sizes, *, count: int
 ) -> list[tuple[str | None, float]]:
     """The likeliest known tokens after `prefix`, with their probabilities. `None` is the end."""
     search, beam = _read(generative, prefix, sizes)
-    model, total = generative.word_model, np.logaddexp.reduce(beam.score)
+    total = np.logaddexp.reduce(beam.score)
 
     def reach(words_left: int) -> Hypotheses:
         goal = Goal(np.array([words_left]), np.zeros(1), lambda _, nodes: np.zeros(len(nodes)))
         # No word singles out a few analyses here, so the whole beam counts.
-        return expand(search.activations, beam, goal, sizes._replace(word_beam=sizes.beam))[0]
+        return expand(search.model, beam, goal, sizes._replace(word_beam=sizes.beam))[0]
 
     ready = reach(UNKNOWN_LENGTH)
-    summaries = search.activations.summaries[ready.node]
-    joint = model.known_words(summaries).cpu().numpy() + (ready.score - total)[:, None]
     ranked: list[tuple[str | None, float]] = [(None, np.exp(reach(0).score - total).sum())]
-    totals = np.exp(joint).sum(0)
-    for row in np.argsort(-totals):
-        if len(ranked) >= count and totals[row] < ranked[count - 1][1]:
-            break
-        word = model.lexicon.words[row]
-        tokens = model.lexicon.encode([word] * len(summaries))
-        cases = (
-            np.exp(joint[:, row]) @ model.case_logits(summaries, tokens).softmax(1).cpu().numpy()
-        )
-        ranked += ((with_case(word, case), cases[case]) for case in range(MIXED))
-        ranked = sorted(ranked, key=lambda pair: -pair[1])[:count]
+    ranked += search.model.likeliest_words(ready.node, ready.score - total, count)
+    ranked = sorted(ranked, key=lambda pair: -pair[1])[:count]
     return [(token, float(probability)) for token, probability in ranked if probability > 0]
 
 
 def _read(
-    generative: Generative, prefix: Sequence[str], sizes: Sizes
+    generative: GenerativeModel, prefix: Sequence[str], sizes: Sizes
 ) -> tuple[BeamSearch, Hypotheses]:
     search = BeamSearch(generative, [[*prefix, _BLANK]], sizes, stop=len(prefix))
     return search, search.beam_of(np.array([0]), len(prefix))
@@ -97,7 +83,7 @@ class _Dice:
         self.generators = [np.random.default_rng([seed, number]) for number in numbers]
         self.temperature = temperature
 
-    def choose(self, sentences: Ints, logits: Floats) -> Ints:
+    def choose(self, sentences: Ints, logits: Scores) -> Ints:
         """One column for each row of `logits`, with its sentence's generator."""
         logits = logits.astype(np.float64) - logits.max(1, keepdims=True)
         cumulative = np.exp(logits / self.temperature).cumsum(1)
@@ -106,51 +92,33 @@ class _Dice:
 
 
 def _continue(
-    generative: Generative,
+    generative: GenerativeModel,
     prefix: Sequence[str],
     analyses: Sequence[Sequence[int]],
     dice: _Dice,
     max_words: int,
 ) -> list[Sample]:
-    system, lexicon = generative.controller.system, generative.word_model.lexicon
-    derivations = Derivations([max_words] * len(analyses))
+    system, derivations = generative.system, Derivations([max_words] * len(analyses))
     at = system.follow(derivations, analyses)
     words = [*prefix, *[_BLANK] * (max_words - len(prefix))] * len(analyses)
-    tokens = lexicon.encode(words)
-    activations = generative.begin(derivations, tokens)
-    if not prefix:
-        activations.update()
+    model = generative.begin(derivations, words)
     ends = at.copy()
     while len(at):
         top = derivations[at]
-        logits = activations.next_actions(at).cpu().numpy()
+        logits = model.next_actions(at)
         # The model may end a sentence at any word, but must do so within the limit.
         left = derivations.word_ends[top.sentence] - top.word
         allowed = system.feasible(derivations, at, left)
         allowed[:, system.last_action] |= system.would_end(derivations, at)
         actions = dice.choose(top.sentence, np.where(allowed, logits, -np.inf))
         if (shifts := actions == SHIFT).any():
-            new = _choose_words(generative, activations, at[shifts], dice)
-            for column, values in zip(tokens, lexicon.encode(new)):
-                column[top.word[shifts]] = values
+            new = model.draw_words(at[shifts], partial(dice.choose, top.sentence[shifts]))
             for place, word in zip(top.word[shifts], new):
                 words[place] = word
-            generative.reread(activations, tokens, top.word[shifts])
+            model.write_words(top.word[shifts], new)
         ends[top.sentence] = at = system.advance(derivations, at, actions)
-        activations.update()
+        model.update()
         at = at[~system.is_final(derivations, at)]
     phrases = system.phrases(derivations, system.reduces(derivations, ends))
     spans = zip(derivations.word_starts, derivations.nodes.word[ends])
     return [(words[start:end], own) for (start, end), own in zip(spans, phrases)]
-
-
-def _choose_words(
-    generative: Generative, activations: Activations, at: Ints, dice: _Dice
-) -> list[str]:
-    """Only known words, and without mixed capitals, for which the model has no good spelling."""
-    model, summaries = generative.word_model, activations.summaries[at]
-    sentences = activations.derivations.nodes.sentence[at]
-    rows = dice.choose(sentences, model.known_words(summaries).cpu().numpy())
-    words = [model.lexicon.words[row] for row in rows]
-    logits = model.case_logits(summaries, model.lexicon.encode(words)).cpu().numpy()
-    return list(map(with_case, words, dice.choose(sentences, logits[:, :MIXED]).tolist()))

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..nn.activations import Activations
-from ..trees.derivations import Ints
-from .guide import Guide
+from ..trees.arrays import Ints
+from .constraint_mask import ConstraintMask
+from .protocol import Pass
 
 
-def greedy(activations: Activations, guide: Guide | None = None) -> Ints:
+def greedy(model: Pass, mask: ConstraintMask | None = None) -> Ints:
     """Extend fresh derivations to one tree for each sentence, and return their last nodes."""
-    derivations, system = activations.derivations, activations.controller.system
+    derivations, system = model.derivations, model.system
     at = np.arange(len(derivations))
     while len(at):
-        activations.update()
-        logits = activations.next_actions(at).cpu().numpy()
-        actions = (guide.restrict(at, logits) if guide else logits).argmax(1)
+        logits = model.next_actions(at)
+        actions = (mask.restrict(at, logits) if mask else logits).argmax(1)
         at = system.advance(derivations, at, actions)
-        at = at[~system.is_final(derivations, at)]
+        if system.last_action in actions.tolist():
+            at = at[~system.is_final(derivations, at)]
+        if len(at):
+            model.update()
     ends = np.flatnonzero(system.is_final(derivations, slice(None)))
     return ends[np.argsort(derivations.nodes.sentence[ends])]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 from spacy.language import Language
-from thinc.api import Model, NumpyOps, Optimizer, get_current_ops
+from thinc.api import NumpyOps, Optimizer, get_current_ops
 
 from ..errors import InputError
-from ..files import replacing
+from ..io.atomic import replacing
+from ..pipeline.models.architectures import all_layers, trainable_models
 
 FORMAT_VERSION = 1
 _OPTIMIZER_ARRAYS = ("mom1", "mom2", "averages")
@@ -42,11 +42,11 @@ class Progress:
 
 
 def get_weights(nlp: Language) -> Weights:
-    return {name: model.to_bytes() for name, model in _models(nlp)}
+    return {name: model.to_bytes() for name, model in trainable_models(nlp)}
 
 
 def set_weights(nlp: Language, weights: Weights) -> None:
-    for name, model in _models(nlp):
+    for name, model in trainable_models(nlp):
         model.from_bytes(weights[name])
 
 
@@ -101,16 +101,8 @@ def _read_header(path: Path) -> dict[str, Any]:
     return header
 
 
-def layers(nlp: Language) -> list[Model]:
-    return [layer for _, model in _models(nlp) for layer in model.walk()]
-
-
-def _models(nlp: Language) -> Iterator[tuple[str, Model]]:
-    for name, component in nlp.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
-            yield name, model
-
-
 def _owners(nlp: Language) -> list[int]:
     """The ids that key the optimizer's state. They differ between processes; their order not."""
-    return [id_ for layer in layers(nlp) for id_ in (layer.id, *(shim.id for shim in layer.shims))]
+    return [
+        id_ for layer in all_layers(nlp) for id_ in (layer.id, *(shim.id for shim in layer.shims))
+    ]

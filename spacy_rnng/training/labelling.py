@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from spacy.language import Language
-from thinc.api import NumpyOps
-from torch import nn
 
+from ..doc.records import read_sentences
 from ..errors import InputError
-from ..files import replacing
+from ..io.atomic import replacing
 from ..pipeline.corpus import write_corpus
-from ..pipeline.storage import read_sentences
+from ..pipeline.models.architectures import all_layers
 from ..trees.tree import Tree
-from .checkpoint import layers
 
 FORMAT_VERSION = 1
 MANIFEST = "labelling.json"
@@ -30,24 +27,9 @@ def shard_path(folder: Path, number: int) -> Path:
 
 def use_int8(nlp: Language) -> None:
     """Have any `spacy_rnng.Transformer.v1` parse in int8, whatever its config says."""
-    for layer in layers(nlp):
+    for layer in all_layers(nlp):
         if layer.name == "rnng_transformer":
             layer.attrs["precision"] = "int8"
-
-
-def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
-    digest = hashlib.sha256(repr(settings).encode())
-    # A transformer's own bytes hold the name of a temporary folder, and differ at each load.
-    for layer in layers(nlp):
-        for name in filter(layer.has_param, layer.param_names):
-            digest.update(NumpyOps().asarray(layer.get_param(name)).tobytes())
-        for shim in layer.shims:
-            if isinstance(shim._model, nn.Module):
-                for weights in shim._model.parameters():
-                    digest.update(weights.detach().float().cpu().numpy().tobytes())
-    for paragraphs in shards:
-        digest.update(json.dumps(paragraphs).encode())
-    return digest.hexdigest()[:16]
 
 
 def claim(folder: Path, fingerprint: str, *, overwrite: bool) -> None:

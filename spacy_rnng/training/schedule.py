@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..trees.derivations import Ints
+from ..trees.arrays import Ints
 
 #: A small treebank gets smaller batches, so that an epoch has at least this many.
 MIN_BATCHES = 20

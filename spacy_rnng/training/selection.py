@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ..errors import InputError
-from ..pipeline.texts import read_texts
-from ..trees.sources import find_sources
+from ..io.sources import find_sources
+from ..io.texts import read_texts
 
 
 def select_text(

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from .transitions import extent
-from .tree import Tree
+from .tree import Tree, extent
 from .words import normalise, split_case
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import nltk
 
 
-class Nodes(NamedTuple):
+class NltkNodes(NamedTuple):
     """The nodes of one nltk tree. The first phrase is its root."""
 
     phrases: list[nltk.Tree]
@@ -18,7 +18,7 @@ class Nodes(NamedTuple):
     words: list[nltk.Tree]
 
 
-def to_nltk(tree: Tree, *, parented: bool = False) -> Nodes:
+def to_nltk(tree: Tree, *, parented: bool = False) -> NltkNodes:
     import nltk  # It takes longer to import than a sentence takes to parse.
 
     kind = nltk.ParentedTree if parented else nltk.Tree
@@ -26,7 +26,7 @@ def to_nltk(tree: Tree, *, parented: bool = False) -> Nodes:
     phrases = [kind(phrase.label, []) for phrase in tree.phrases]
     for phrase, children in zip(phrases, tree.children()):
         phrase.extend([(words if own.is_word else phrases)[own.number] for own in children])
-    return Nodes(phrases, words)
+    return NltkNodes(phrases, words)
 
 
 def from_nltk(tree: nltk.Tree) -> str:

@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+ROOT_WRAPPERS = frozenset({"", "ROOT", "TOP", "S1"})
+PUNCTUATION_TAGS = frozenset({",", ":", ".", "``", "''"})
+
 _SUFFIX = re.compile(r"(?<=.)[-=].*")
 _INDEX = re.compile(r"(?<=.)[-=]\d+(?=[-=]|$)")
 

@@ -63,3 +63,11 @@ class Reading(NamedTuple):
     @property
     def lm_score(self) -> float:
         return -math.log(2) * (Measures.over(self.words).surprisal + self.end_surprisal)
+
+
+def perplexity(lm_score: float, words: int) -> float:
+    """exp(−lm_score / words), which one long run of gibberish can take past the largest float."""
+    try:
+        return math.exp(-lm_score / words)
+    except OverflowError:
+        return math.inf

@@ -117,3 +117,18 @@ def escape(text: str) -> str:
     escaped = "_".join(text.translate(_ESCAPE).split())
     # nltk reads a backslash before a bracket as an escape.
     return escaped + " " if escaped.endswith("\\") else escaped
+
+
+def extent(tree: Tree) -> tuple[int, int]:
+    """The smallest `max_open` and `max_unary` under which `tree` can be built."""
+    ends: list[int] = []
+    depth = unary = run = 0
+    span = None
+    for _, start, end in tree.phrases:
+        while ends and ends[-1] <= start:
+            ends.pop()
+        ends.append(end)
+        run = run + 1 if span == (start, end) else 1
+        span = (start, end)
+        depth, unary = max(depth, len(ends)), max(unary, run)
+    return depth, unary

@@ -21,14 +21,14 @@ from spacy.training.initialize import init_nlp
 from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizer
 
 from spacy_rnng import InputError
-from spacy_rnng.nn.quantised import has_int8
+from spacy_rnng.doc.records import read_trees
+from spacy_rnng.nn.engine.quantised import has_int8
 from spacy_rnng.pipeline.corpus import make_example, write_corpus
-from spacy_rnng.pipeline.pieces import cut_docs
-from spacy_rnng.pipeline.storage import read_trees
-from spacy_rnng.pipeline.windows import read_windows
+from spacy_rnng.pipeline.transformer.pieces import cut_docs
+from spacy_rnng.pipeline.transformer.windows import read_windows
+from spacy_rnng.training.assembly import narrow
 from spacy_rnng.training.labelling import use_int8
-from spacy_rnng.training.parts import narrow
-from spacy_rnng.trees.brackets import parse_brackets
+from spacy_rnng.trees.reading.brackets import parse_brackets
 
 CONFIG = tiny.ROOT / "configs" / "transformer.cfg"
 TRANSFORMER = "components.transformer.model"

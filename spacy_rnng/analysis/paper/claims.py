@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..clusters import PhraseClusters
-from ..comparison import Comparison
-from ..heads import HeadStatistics
+from ..studies.clusters import PhraseClusters
+from ..studies.comparison import Comparison
+from ..studies.heads import HeadStatistics
 
 KNESER_NEY = "kneser-ney"
 PUBLISHED = pd.DataFrame.from_dict(

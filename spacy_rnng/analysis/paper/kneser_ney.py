@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...nn.lexicon import CASES, Lexicon, Tokens
+from ...nn.words.lexicon import CASES, Lexicon, Tokens
 from ...trees.words import normalise
 
 #: A context, the most distant part first, and then the outcome.

@@ -7,23 +7,24 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...training import parts
+from ...pipeline.loading import find_parser, load
+from ...pipeline.models.architectures import shims
+from ...training import assembly, outputs
 from ...trees.tree import Tree
-from ..clusters import phrase_clusters
-from ..comparison import Comparison, count_scores
-from ..heads import head_statistics
-from ..pages import Section
-from ..phrases import generative_of
+from ..display.pages import Section
+from ..studies.clusters import phrase_clusters
+from ..studies.comparison import Comparison, count_scores
+from ..studies.heads import head_statistics
 from . import claims
+from .experiments import Experiment
 from .kneser_ney import NGramModel
-from .models import Model
 
 #: The models that the others are tested against, whose heads are shown, and whose vectors.
 BASELINE, ATTENTION, UNLABELLED = "full", ("ga-rnng", "ga-rnng-bilstm"), "u-ga-rnng"
 
 
 def report(
-    models: Mapping[str, Model],
+    models: Mapping[str, Experiment],
     counts: Mapping[str, pd.DataFrame],
     train: Iterable[Tree],
     test: Sequence[Tree],
@@ -31,7 +32,9 @@ def report(
     """It leaves out whatever needs a model that is not there."""
     counts = dict(counts)
     if generative := [model for model in models.values() if model.part == "generative"]:
-        lexicon = generative_of(generative[0].path).word_model.lexicon
+        lexicon = shims(find_parser(load(generative[0].path))[1].model)[
+            "generative"
+        ].network.lexicon
         ngrams = NGramModel(lexicon, (tree.words for tree in train))
         counts[claims.KNESER_NEY] = count_scores(test, (ngrams.score(own.words) for own in test))
     comparison = Comparison(counts)
@@ -76,16 +79,16 @@ def _beside_published(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _training(models: list[Model]) -> Section:
+def _training(models: list[Experiment]) -> Section:
     figure = Figure(figsize=(10, 4), layout="constrained")
     panels = dict(zip(["dev F1", "dev loss"], figure.subplots(1, 2)))
     rows = {}
     for model in models:
-        epochs = pd.DataFrame(model.meta[parts.EPOCHS][model.part])
+        epochs = pd.DataFrame(model.meta[outputs.EPOCHS][model.part])
         measure = next(name for name in panels if name in epochs)
         panels[measure].plot(epochs["epoch"], epochs[measure], ".-", label=model.name)
         config = model.config.interpolate()
-        shape = config["components"][parts.component_name(config)]["model"][model.part]
+        shape = config["components"][assembly.component_name(config)]["model"][model.part]
         last = [f"{value:.3f}" for value in epochs[measure][-3:]]
         rows[model.name] = [shape.get("width"), shape.get("layers"), len(epochs), ", ".join(last)]
     for measure, axes in panels.items():

@@ -9,25 +9,25 @@ from pathlib import Path
 import pandas as pd
 
 from ... import __version__
-from ...files import replacing
+from ...io.atomic import replacing
 from ...pipeline.corpus import open_corpus
-from ...pipeline.loading import configure, load
-from ...search.given import joint_scores
-from ...training import parts
+from ...pipeline.loading import load
+from ...search.fixed_trees import joint_scores
+from ...training import assembly, outputs
 from ...trees.tree import Tree
-from ..comparison import count_parses, count_scores
-from ..phrases import generative_of
-from .models import VIEWS, Model
+from ..studies.comparison import count_parses, count_scores
+from ..studies.phrases import generative_of
+from .experiments import VIEWS, Experiment
 
 _SEARCH = ("samples", "flattening", "proposal_weight", "seed")
 
 
-def count_on_test(model: Model, test: Path) -> pd.DataFrame:
+def count_on_test(model: Experiment, test: Path) -> pd.DataFrame:
     """Computed only if the model, its proposal, the search or the test trees have changed."""
     corpus, config = open_corpus(test), model.config.interpolate()
-    parser = config["components"][parts.component_name(config)]
+    parser = config["components"][assembly.component_name(config)]
     search = {name: parser[name] for name in _SEARCH if name in parser}
-    runs = [own.meta[parts.RUNS] for own in (model, model.proposal) if own]
+    runs = [own.meta[outputs.RUNS] for own in (model, model.proposal) if own]
     key = hashlib.sha256(json.dumps([__version__, corpus.digest(), search, runs]).encode())
     path = model.folder / f"test-{key.hexdigest()[:16]}.csv"
     if not path.exists():
@@ -37,17 +37,16 @@ def count_on_test(model: Model, test: Path) -> pd.DataFrame:
     return pd.read_csv(path)
 
 
-def _count(model: Model, gold: list[Tree], search: dict[str, float]) -> pd.DataFrame:
+def _count(model: Experiment, gold: list[Tree], search: dict[str, float]) -> pd.DataFrame:
     nlp = load(model.path)
     if model.view == "flat":
         return count_scores(gold, joint_scores(generative_of(nlp), map(VIEWS["flat"], gold)))
     if model.proposal is None:
-        configure(nlp, inference="greedy")
+        counts = count_parses(gold, nlp, inference="greedy")
     else:
         # Sampling is seeded by the sentence, so one proposal always gives the same trees.
-        nlp = parts.join(load(model.proposal.path), nlp)
-        configure(nlp, inference="sampling", roulette=False, **search)
-    counts = count_parses(gold, nlp)
+        nlp = assembly.join(load(model.proposal.path), nlp)
+        counts = count_parses(gold, nlp, inference="sampling", roulette=False, **search)
     if model.view == "unlabelled":
         return counts[["unlabelled", "brackets", "words", "lm_score"]]
     return counts

@@ -7,9 +7,9 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ...errors import InputError
-from ...nn.sentiment import COMPOSITIONS, SentimentNetwork
-from ..architectures import conditional_loss, encode_docs
-from ..shim import Json, NetworkShim
+from ...nn.sentiment.network import COMPOSITIONS, SentimentNetwork
+from ..models.architectures import conditional_loss, encode_docs
+from ..models.shim import Json, NetworkShim
 
 
 def build_sentiment(

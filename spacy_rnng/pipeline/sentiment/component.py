@@ -11,16 +11,17 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ...doc import sentiment
+from ...doc.records import Record, read_trees, record_key
+from ...doc.views import IndexedSentence, SentenceView, sentences_of
 from ...errors import InputError
-from ...trees.binary import binarise
 from ...trees.counts import Counts
-from ...trees.sentiment import CLASSES, gold_classes
-from .. import architectures, encoding, inventories
-from ..damage import CheckedPipe
+from ...trees.sentiment.binary import binarise
+from ...trees.sentiment.classes import CLASSES, gold_classes
+from .. import encoding
+from ..checked_pipe import CheckedPipe
 from ..encoding import Place
-from ..storage import Record, read_trees, record_key
-from ..views import Sentence, SentenceView, sentences_of
-from . import extensions
+from ..models import architectures, inventories
 
 _BATCH_WORDS = 4000
 
@@ -33,7 +34,7 @@ class TreeSentiment(CheckedPipe):
         super().__init__(vocab, model, name)
         self.scorer = scorer
         self._shim = architectures.shims(model)["sentiment"]
-        extensions.register()
+        sentiment.register()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -43,7 +44,7 @@ class TreeSentiment(CheckedPipe):
         """A fallback tree says nothing of syntax, and gets no sentiment."""
         docs = list(docs)
         self._require_weights()
-        extensions.register()  # A process that was spawned has not run `__init__`.
+        sentiment.register()  # A process that was spawned has not run `__init__`.
         found = [
             (Place.of(view.parse.tree.words, number, view.leaves), sentence, view)
             for number, doc in enumerate(docs)
@@ -62,7 +63,7 @@ class TreeSentiment(CheckedPipe):
             by_node = dict(zip(nodes, logits.softmax(1).tolist()))
             for owner, (place, sentence, view) in enumerate(batch):
                 own = {words: by_node[owner, *words] for words in _ranges(view)}
-                record = extensions.with_sentiment(docs[place.doc], sentence, view.leaves, own)
+                record = sentiment.with_sentiment(docs[place.doc], sentence, view.leaves, own)
                 predictions[place.doc][sentence.start_char] = record
         return predictions
 
@@ -115,7 +116,7 @@ class TreeSentiment(CheckedPipe):
                 "Train it with `spacy project run sentiment`."
             )
 
-    def _sentences(self, doc: Doc) -> list[Sentence]:
+    def _sentences(self, doc: Doc) -> list[IndexedSentence]:
         try:
             return sentences_of(doc)
         except InputError as error:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
-from ...trees.sentiment import gold_classes
-from ..storage import read_sentences
-from .extensions import character_key
+from ...doc.records import read_sentences
+from ...doc.sentiment import character_key
+from ...trees.sentiment.classes import gold_classes
 
 
 def make_scorer() -> Callable[..., dict[str, float | None]]:

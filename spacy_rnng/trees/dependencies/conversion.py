@@ -6,9 +6,9 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-from ..heads import attention_heads
 from ..parses import Parse
 from ..tree import Tree
+from .attention import attention_heads
 from .collins import collins_head
 from .nodes import Node, link
 from .regrouping import regroup

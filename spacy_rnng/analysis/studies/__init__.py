@@ -1,0 +1,1 @@
+"""Studies of a model: heads, phrase vectors and significance."""

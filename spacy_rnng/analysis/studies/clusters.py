@@ -1,0 +1,157 @@
+"""Whether phrase vectors cluster (Kuncoro et al. 2017, section 6): t-SNE and nearest neighbours."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...pipeline.loading import PipelineSource
+from ..display.pages import Section
+from .phrases import Trees, compose_known, generative_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+#: The phrases that are marked with their first word.
+MARKED = ("PP", "SBAR")
+_COLOURS, _POINTS, _MARKED_POINTS, _MOST_PHRASES = 8, 3000, 400, 30_000
+
+
+class PhraseClusters(NamedTuple):
+    neighbours: pd.DataFrame
+    #: Samples of all phrases and of the `MARKED` ones: `category`, `first word`, `x` and `y`.
+    points: pd.DataFrame
+    marked_points: pd.DataFrame
+
+    def category_figure(self) -> Figure:
+        figure, axes = _canvas()
+        common = self.points["category"].value_counts().index[:_COLOURS]
+        groups = [self.points[self.points["category"] == name] for name in common]
+        others = self.points[~self.points["category"].isin(common)]
+        colours = ["C0", "C1", "C2", "C3", "C4", "C5", "C6", "C9"][: len(groups)]
+        dots = [
+            axes.scatter(own["x"], own["y"], s=9, c=colour, linewidths=0)
+            for own, colour in zip([others, *groups], ["0.75", *colours])
+        ]
+        _legend(figure, [*dots[1:], dots[0]], [*common, "other"])
+        return figure
+
+    def word_figure(self) -> Figure:
+        figure, axes = _canvas()
+        dots = []
+        for number, name in enumerate(MARKED):
+            own, colour = self.marked_points[self.marked_points["category"] == name], f"C{number}"
+            dots.append(axes.scatter(own["x"], own["y"], s=3, c=colour, linewidths=0))
+            for x, y, word in zip(own["x"], own["y"], own["first word"]):
+                axes.text(x, y, word[:12], color=colour, size=7, parse_math=False)
+        _legend(figure, dots, list(MARKED))
+        return figure
+
+    def sections(self) -> list[Section]:
+        sections = [
+            Section(
+                "Nearest neighbours",
+                "How often the nearest phrase of another sentence, by cosine, has the same value.",
+                self.neighbours,
+            ),
+            Section(
+                "Phrase vectors by category",
+                f"t-SNE of {len(self.points):,} phrases, coloured by their category in the trees.",
+                figure=self.category_figure(),
+            ),
+        ]
+        if len(self.marked_points):
+            text = f"t-SNE of {len(self.marked_points):,} phrases, marked with their first word."
+            sections.append(Section("PPs and SBARs", text, figure=self.word_figure()))
+        return sections
+
+
+def require_scikit_learn() -> None:
+    if find_spec("sklearn") is None:
+        raise InputError(
+            'This needs scikit-learn. Install it with pip install "spacy-rnng[paper]".'
+        )
+
+
+def phrase_clusters(trees: Trees, model: PipelineSource = None, *, seed: int = 0) -> PhraseClusters:
+    """The model's vectors of the given trees' phrases. It need not know their labels."""
+    require_scikit_learn()
+    composed = compose_known(generative_of(model), trees)
+    phrases = pd.DataFrame(
+        [
+            (number, phrase.label, own.tree.words[phrase.start].lower())
+            for number, own in enumerate(composed)
+            for phrase in own.tree.phrases
+        ],
+        columns=["sentence", "category", "first word"],
+    )
+    phrases = phrases.sample(min(len(phrases), _MOST_PHRASES), random_state=seed)
+    if not _is_enough(phrases):
+        raise InputError("Clustering takes at least two sentences and five phrases.")
+    vectors = np.concatenate([own.vectors for own in composed])
+    marked = phrases[phrases["category"].isin(MARKED)]
+    marked = marked if _is_enough(marked) else marked[:0]
+    rows = [
+        (name, column, *_accuracy(own, vectors, column))
+        for name, own, column in [
+            ("all", phrases, "category"),
+            ("PP and SBAR", marked, "category"),
+            ("PP and SBAR", marked, "first word"),
+        ]
+        if len(own)
+    ]
+    columns = ["Phrases", "Value", "Count", "Accuracy %", "Commonest value %"]
+    return PhraseClusters(
+        pd.DataFrame(rows, columns=columns).set_index(columns[:2]),
+        _project(phrases[:_POINTS], vectors, seed),
+        _project(marked[:_MARKED_POINTS], vectors, seed),
+    )
+
+
+def _is_enough(phrases: pd.DataFrame) -> bool:
+    return len(phrases) >= 5 and phrases["sentence"].nunique() > 1
+
+
+def _accuracy(phrases: pd.DataFrame, vectors: np.ndarray, column: str) -> tuple[int, float, float]:
+    from sklearn.metrics import pairwise_distances_chunked
+
+    sentences, values = phrases["sentence"].to_numpy(), phrases[column].to_numpy()
+
+    def nearest(distances: np.ndarray, start: int) -> np.ndarray:
+        # A phrase's parent or child would give it away.
+        distances[sentences[start : start + len(distances), None] == sentences] = np.inf
+        return distances.argmin(1)
+
+    chunks = pairwise_distances_chunked(
+        vectors[phrases.index], reduce_func=nearest, metric="cosine", working_memory=128
+    )
+    accuracy = np.mean(values[np.concatenate(list(chunks))] == values)
+    return len(values), 100 * accuracy, 100 * phrases[column].value_counts(normalize=True).max()
+
+
+def _project(phrases: pd.DataFrame, vectors: np.ndarray, seed: int) -> pd.DataFrame:
+    from sklearn.manifold import TSNE
+
+    if phrases.empty:
+        return phrases.assign(x=0.0, y=0.0)
+    tsne = TSNE(perplexity=min(30, len(phrases) / 4), metric="cosine", random_state=seed)
+    x, y = tsne.fit_transform(vectors[phrases.index]).T
+    return phrases.assign(x=x, y=y)
+
+
+def _canvas() -> tuple[Figure, Axes]:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 6), layout="constrained")
+    return figure, figure.add_subplot(xticks=[], yticks=[])
+
+
+def _legend(figure: Figure, dots: list, names: list[str]) -> None:
+    legend = figure.legend(dots, names, loc="outside right upper", frameon=False, markerscale=3)
+    for text in legend.get_texts():
+        text.set_parse_math(False)

@@ -1,0 +1,195 @@
+"""Where gated attention looks (Kuncoro et al. 2017, sections 5 and 6)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...pipeline.loading import PipelineSource, load
+from ...search.fixed_trees import ComposedTree, require_attention
+from ...trees.dependencies.conversion import Rules, to_dependencies
+from ...trees.labels import PUNCTUATION_TAGS
+from ...trees.parses import Parse
+from ..display.pages import Section
+from .phrases import Trees, compose_known, generative_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_EXAMPLE_CATEGORIES, _EXAMPLES, _LONGEST_EXAMPLE = 3, 4, 8
+_PLOTTED_CATEGORIES = 16
+
+
+class _Child(NamedTuple):
+    #: A phrase's label or a word's tag.
+    label: str
+    text: str
+    is_word: bool
+
+
+def _is_noun(child: _Child) -> bool:
+    return child.label.startswith("NN")
+
+
+def _is_verb(child: _Child) -> bool:
+    return child.is_word and child.label.startswith(("VB", "MD"))
+
+
+def _conjunctions(children: Sequence[_Child], *, of_phrases: bool) -> list[int]:
+    others = [own for own in children if own.label not in {"CC", *PUNCTUATION_TAGS}]
+    suits = all(own.is_word != of_phrases for own in others)
+    return [i for i, own in enumerate(children[1:-1], 1) if suits and own.label == "CC"]
+
+
+def _where(children: Sequence[_Child], test: Callable[[_Child], bool]) -> list[int]:
+    return [place for place, child in enumerate(children) if test(child)]
+
+
+def _objects(children: Sequence[_Child]) -> list[int]:
+    return _where(children, lambda own: own.label == "NP") * any(map(_is_verb, children))
+
+
+#: In the Penn Treebank's labels: the category, if only one, and the children in question.
+TARGETS: dict[str, tuple[str | None, Callable[[Sequence[_Child]], list[int]]]] = {
+    "NP: the rightmost noun": ("NP", lambda own: _where(own, _is_noun)[-1:]),
+    "PP: the preposition": ("PP", lambda own: _where(own, lambda c: c.label in ("IN", "TO"))),
+    "VP: the verb": ("VP", lambda own: _where(own, _is_verb)),
+    "VP: the object": ("VP", _objects),
+    "VP: the negation": (
+        "VP",
+        lambda own: _where(own, lambda c: c.text.lower() in ("not", "n't", "n’t", "never")),
+    ),
+    "Coordinated phrases: the conjunction": (None, lambda own: _conjunctions(own, of_phrases=True)),
+    "Coordinated words: the conjunction": (None, lambda own: _conjunctions(own, of_phrases=False)),
+}
+
+
+class HeadStatistics(NamedTuple):
+    """`docs/analyses.md` describes the tables. The last two are for English, and else `None`."""
+
+    categories: pd.DataFrame
+    examples: pd.DataFrame
+    targets: pd.DataFrame | None
+    agreement: pd.DataFrame | None
+
+    def figure(self) -> Figure:
+        from matplotlib.figure import Figure
+
+        shown = self.categories.dropna().head(_PLOTTED_CATEGORIES).sort_values("Perplexity")
+        figure = Figure(figsize=(8, 3.6), layout="constrained")
+        axes, x = figure.add_subplot(), np.arange(len(shown))
+        axes.bar(x - 0.2, shown["Perplexity"], 0.4, label="learned")
+        axes.bar(x + 0.2, shown["Uniform"], 0.4, label="uniform", color="0.75")
+        axes.set_xticks(x, shown.index, rotation=45, parse_math=False)
+        axes.set_ylim(bottom=1)
+        axes.set_ylabel("Mean perplexity of the attention")
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(frameon=False, ncols=2, loc="outside upper center")
+        return figure
+
+    def sections(self) -> list[Section]:
+        english = [
+            Section(
+                "Heads of constructions",
+                "How often this child has the largest weight, in phrases that have it and another.",
+                self.targets,
+            ),
+            Section(
+                "Agreement with head rules",
+                "The percentage of words whose attention head is the rules' head, by their tag.",
+                self.agreement,
+            ),
+        ]
+        return [
+            Section(
+                "Attention by category",
+                "Perplexity is the effective number of children that a phrase of two or more "
+                "attends to. The gate is the label's share in a phrase's vector.",
+                self.categories,
+                self.figure(),
+            ),
+            Section("Examples", "Each child is followed by its weight.", self.examples),
+            *(section for section in english if section.table is not None),
+        ]
+
+
+def head_statistics(trees: Trees, model: PipelineSource = None) -> HeadStatistics:
+    """The model's attention and gates over the given trees."""
+    nlp = load(model)
+    generative = generative_of(nlp)
+    require_attention(generative)
+    composed = compose_known(generative, trees)
+    phrases = pd.DataFrame([row for each in composed for row in _phrases(each)])
+    branching = phrases[phrases["Uniform"] > 1]
+    categories = phrases.groupby("Category").agg(Phrases=("Gate", "size"), Gate=("Gate", "mean"))
+    categories = categories.join(branching.groupby("Category")[["Perplexity", "Uniform"]].mean())
+    categories = categories.sort_values("Phrases", ascending=False, kind="stable")
+    english = (_targets(branching), _agreement(composed)) if nlp.lang == "en" else (None, None)
+    return HeadStatistics(categories, _examples(branching), *english)
+
+
+def _phrases(composed: ComposedTree) -> Iterator[dict[str, Any]]:
+    tree, _, attention, gates = composed
+    assert attention is not None and gates is not None
+    words = [_Child(tag, word, True) for tag, word in zip(tree.tags, tree.words)]
+    phrases = [_Child(label, " ".join(tree.words[i:j]), False) for label, i, j in tree.phrases]
+    for phrase, children, weights, gate in zip(tree.phrases, tree.children(), attention, gates):
+        yield {
+            "Category": phrase.label,
+            "Gate": gate,
+            "Perplexity": math.exp(-sum(own * math.log(own) for own in weights if own)),
+            "Uniform": len(children),
+            "length": phrase.end - phrase.start,
+            "children": [(words if own.is_word else phrases)[own.number] for own in children],
+            "weights": weights,
+        }
+
+
+def _examples(phrases: pd.DataFrame) -> pd.DataFrame:
+    short = phrases[phrases["length"] <= _LONGEST_EXAMPLE].sort_values("Perplexity", kind="stable")
+    rows = []
+    for category in short["Category"].value_counts().index[:_EXAMPLE_CATEGORIES]:
+        own = short[short["Category"] == category]
+        own = own[~own["children"].map(tuple).duplicated()]
+        for kind, chosen in [("peaked", own), ("divided", own[_EXAMPLES:][::-1])]:
+            for row in chosen.head(_EXAMPLES).itertuples():
+                pairs = zip(row.children, row.weights)
+                text = " ".join(f"{child.text} ({weight:.2f})" for child, weight in pairs)
+                rows.append((category, kind, row.Perplexity, text))
+    return pd.DataFrame(rows, columns=["Category", "Attention", "Perplexity", "Phrase"])
+
+
+def _targets(phrases: pd.DataFrame) -> pd.DataFrame:
+    rows = {}
+    for name, (category, find) in TARGETS.items():
+        own = phrases[phrases["Category"] == category] if category else phrases
+        found = [
+            (100 * (np.argmax(weights) in places), 100 * len(places) / len(weights))
+            for children, weights in zip(own["children"], own["weights"])
+            if 0 < len(places := find(children)) < len(children)
+        ]
+        rows[name] = (len(found), *(np.mean(found, 0) if found else [math.nan] * 2))
+    columns = ["Phrases", "Head %", "By chance %"]
+    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("Child")
+
+
+def _agreement(composed: Sequence[ComposedTree]) -> pd.DataFrame:
+    def heads(rules: Rules) -> np.ndarray:
+        found = (to_dependencies(Parse(own.tree, own.attention), rules) for own in composed)
+        return np.concatenate([own.heads for own in found if own is not None])
+
+    attended = heads(Rules.attention)
+    words = pd.DataFrame(
+        {
+            rules.title(): 100 * (heads(rules) == attended)
+            for rules in (Rules.collins, Rules.stanford)
+        }
+    ).assign(Tag=[tag for own in composed for tag in own.tree.tags])
+    words = words[~words["Tag"].isin(PUNCTUATION_TAGS)]
+    groups = pd.concat([words.assign(Tag="all"), words]).groupby("Tag", sort=False)
+    table = groups.size().rename("Words").to_frame().join(groups.mean())
+    return table.sort_values("Words", ascending=False, kind="stable")

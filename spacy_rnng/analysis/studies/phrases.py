@@ -1,0 +1,101 @@
+"""The phrases of given trees, as the generative model composes and scores them."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import nltk
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc, Span
+
+from ...doc.lookup import find_phrase
+from ...doc.views import views_of
+from ...errors import InputError
+from ...io.sources import Source
+from ...pipeline.corpus import read_any_trees
+from ...pipeline.loading import PipelineSource, find_parser, load
+from ...pipeline.models import bundle
+from ...pipeline.models.architectures import shims
+from ...search.fixed_trees import ComposedTree, compose, joint_scores
+from ...search.protocol import GenerativeModel
+from ...trees.interchange import from_nltk
+from ...trees.reading.treebank import read_sources
+from ...trees.tree import Tree
+
+#: A treebank or a `.spacy` corpus, parsed Docs, or trees.
+Trees = str | Path | Iterable[Doc | Tree]
+
+
+def phrase_vectors(phrases: Doc | Span, model: PipelineSource = None) -> NDArray[np.float32]:
+    """A constituent's composed vector, or a row for each of a Doc's `constituents`.
+
+    The trees are those on the Doc, whichever model parsed it. The phrases of a sentence that was
+    too long to parse have NaN.
+    """
+    generative = generative_of(model)
+    if isinstance(phrases, Span):
+        view, number = find_phrase(phrases)
+        parses = [view.parse]
+    else:
+        parses = [view.parse for view in views_of(phrases)]
+    composed = compose(generative, (parse.tree for parse in parses if not parse.is_fallback))
+    missing = np.full((1, generative.phrase_width), np.nan, dtype=np.float32)
+    rows = [missing if parse.is_fallback else next(composed).vectors for parse in parses]
+    vectors = np.concatenate([missing[:0], *rows])
+    return vectors[number] if isinstance(phrases, Span) else vectors
+
+
+def score_tree(tree: str | nltk.Tree, model: PipelineSource = None) -> float:
+    """The natural log of p(words, tree), for Penn brackets or an nltk tree with tags.
+
+    It is cleaned like a treebank's. A tree past the model's bounds on nesting has −∞.
+    """
+    text = tree if isinstance(tree, str) else from_nltk(tree)
+    trees = list(read_sources([Source("The tree", iter(text.splitlines()))], preset="penn"))
+    if len(trees) != 1:
+        raise InputError(f"Expected one tree, but found {len(trees)}.")
+    generative = generative_of(model)
+    system = generative.system
+    system.oracle(trees[0])  # This names an unknown label.
+    return joint_scores(generative, trees)[0] if system.can_build(trees[0]) else -np.inf
+
+
+def generative_of(model: PipelineSource) -> GenerativeModel:
+    """It may be a pipeline's only network, as in the folder of a training run."""
+    nlp = load(model)
+    layers = find_parser(nlp)[1].model
+    bundle.ensure_weights(layers, nlp.lang)
+    if "generative" not in shims(layers):
+        raise InputError("The pipeline has no generative model.")
+    return shims(layers)["generative"].network
+
+
+def as_trees(source: Trees) -> list[Tree]:
+    if isinstance(source, str | Path):
+        source = read_any_trees(str(source), preset="penn", encoding="utf-8")
+    trees: list[Tree] = []
+    for item in [source] if isinstance(source, Doc) else source:
+        if isinstance(item, Doc):
+            trees += [view.parse.tree for view in views_of(item) if not view.parse.is_fallback]
+        else:
+            trees.append(item)
+    if not trees:
+        raise InputError("There are no trees.")
+    return trees
+
+
+def compose_known(generative: GenerativeModel, source: Trees) -> list[ComposedTree]:
+    """Trees with a label that the model lacks are left out, with a warning."""
+    trees, known = as_trees(source), set(generative.system.labels)
+    unknown = {phrase.label for tree in trees for phrase in tree.phrases} - known
+    if unknown and len(known) > 1:
+        kept = [tree for tree in trees if all(phrase.label in known for phrase in tree.phrases)]
+        cause = f"The model has no phrase label {', '.join(sorted(unknown))}"
+        if not kept:
+            raise InputError(f"{cause}, so it can read none of the trees.")
+        warnings.warn(f"{cause}, so it reads {len(kept)} of {len(trees)} trees.", stacklevel=1)
+        trees = kept
+    return list(compose(generative, trees))

@@ -1,0 +1,1 @@
+"""Test suites: SyntaxGym and minimal pairs."""

@@ -1,0 +1,111 @@
+"""Test suites in the JSON format of SyntaxGym (Gauthier et al. 2020; Hu et al. 2020)."""
+
+from __future__ import annotations
+
+import json
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+
+from ...errors import InputError
+from ...io.sources import read_lines
+from ..surprisal.passages import Watch, read_passages, token_surprisals
+from .accuracy import Report, report, suite_files
+from .formulas import Formula, Region
+
+SUFFIXES = (".json",)
+#: From the surprisals of a region's tokens to its value. An empty region's is 0.
+METRICS: dict[str, Callable[[list[float]], float]] = {
+    "sum": math.fsum,
+    "mean": statistics.fmean,
+    "median": statistics.median,
+    "max": max,
+    "min": min,
+    "range": lambda values: max(values) - min(values),
+}
+
+#: For each condition, its regions' texts by their numbers and in order.
+Item = dict[str, dict[str, str]]
+
+
+class Suite(NamedTuple):
+    name: str
+    metric: str
+    predictions: list[Formula]
+    items: list[Item]
+
+
+def read_suites(
+    paths: Iterable[str | Path], *, skip: Sequence[str] = (), encoding: str = "utf-8"
+) -> list[Suite]:
+    suites: dict[str, Suite] = {}
+    for path in suite_files(paths, SUFFIXES):
+        text = "".join(read_lines(path, encoding=encoding))
+        try:
+            suite = _suite(json.loads(text), path.stem)
+        except KeyError as error:
+            raise InputError(f"{path} is no SyntaxGym suite: it lacks {error}.") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"{path} is no SyntaxGym suite: {error}.") from None
+        if suites.setdefault(suite.name, suite) is not suite:
+            raise InputError(f"{path}: another suite is also named {suite.name!r}.")
+    if unknown := set(skip) - set(suites):
+        raise InputError(f"There is no suite {min(unknown)!r} to skip.")
+    if not set(suites) - set(skip):
+        raise InputError("No suite is left to run.")
+    return [suite for name, suite in suites.items() if name not in skip]
+
+
+def run_suites(nlp: Language, suites: Sequence[Suite], watch: Watch | None = None) -> Report:
+    """An item passes if all its suite's predictions hold."""
+    conditions = [regions for suite in suites for item in suite.items for regions in item.values()]
+    found = iter(
+        read_passages(nlp, [list(regions.values()) for regions in conditions], watch=watch)
+    )
+    outcomes: dict[str, list[bool]] = {suite.name: [] for suite in suites}
+    for suite in suites:
+        for item in suite.items:
+            values: dict[Region, float] = {}
+            for condition, regions in item.items():
+                parts = list(map(token_surprisals, next(found)))
+                for number, bits in [*zip(regions, parts), ("*", list(chain(*parts)))]:
+                    values[number, condition] = METRICS[suite.metric](bits) if bits else 0.0
+            outcomes[suite.name].append(all(formula.holds(values) for formula in suite.predictions))
+    return report(outcomes)
+
+
+def _suite(data: Any, default_name: str) -> Suite:
+    meta = data.get("meta", {})
+    metric = meta.get("metric", "sum")
+    if not isinstance(metric, str) or metric not in METRICS:
+        raise InputError(f"Unknown metric {metric!r}. Choose from: {', '.join(METRICS)}.")
+    predictions = [
+        Formula(own if isinstance(own, str) else own["formula"]) for own in data["predictions"]
+    ]
+    items = [
+        {str(own["condition_name"]): _regions(own["regions"]) for own in item["conditions"]}
+        for item in data["items"]
+    ]
+    if not predictions or not items:
+        raise InputError("A suite needs a prediction and an item.")
+    for place, item in enumerate(items, 1):
+        for number, condition in chain(*(formula.regions for formula in predictions)):
+            if condition not in item or number not in ("*", *item[condition]):
+                raise InputError(
+                    f"Item {place} has no region {number} in the condition {condition!r}."
+                )
+    return Suite(str(meta.get("name") or default_name), metric, predictions, items)
+
+
+def _regions(regions: Any) -> dict[str, str]:
+    texts = {int(region["region_number"]): str(region["content"] or "") for region in regions}
+    if len(texts) < len(regions):
+        raise InputError("Two regions of one condition have the same number.")
+    return {str(number): texts[number] for number in sorted(texts)}

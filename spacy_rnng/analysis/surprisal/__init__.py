@@ -1,0 +1,1 @@
+"""From a stimulus table to its measures."""

@@ -1,0 +1,103 @@
+"""Measures for the user's own words, which may each be several of the model's tokens."""
+
+from __future__ import annotations
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...doc.records import read_sentences
+from ...doc.sentences import split_sentences
+from ...errors import InputError
+from ...pipeline.loading import pipe_with
+from ...trees.measures import Measures
+from ...trees.words import normalise
+from .repetition import Cache
+
+#: Wraps the stream of parsed Docs, given their number, to show progress.
+Watch = Callable[[Iterable[Doc], int], Iterable[Doc]]
+#: Docs are parsed this many at a time, so that progress shows.
+_DOCS = 640
+
+
+@dataclass
+class Word:
+    """What lies between two spaces, with any punctuation."""
+
+    text: str
+    tokens: list[Measures] = field(default_factory=list)
+    #: The cost of ending any sentence whose last token is one of these.
+    end_surprisal: float = 0.0
+    #: The tokens' surprisal given the passage's earlier sentences too.
+    passage_surprisal: float = 0.0
+
+
+def parse_texts(
+    nlp: Language, texts: Sequence[str], *, split: bool, watch: Watch | None, **settings: Any
+) -> Iterable[Doc]:
+    """With `split` a text may hold several sentences. No upstream component decides where."""
+
+    def make_doc(text: str) -> Doc:
+        # The tokenizer splits some words differently if their accents stand apart.
+        doc = nlp.tokenizer(unicodedata.normalize("NFC", text))
+        if not split:
+            for token in doc:
+                token.is_sent_start = token.i == 0
+        split_sentences(doc)
+        return doc
+
+    docs = pipe_with(nlp, map(make_doc, texts), batch_size=_DOCS, **settings)
+    return watch(docs, len(texts)) if watch else docs
+
+
+def read_passages(
+    nlp: Language,
+    passages: Sequence[Sequence[str]],
+    *,
+    split: bool = True,
+    watch: Watch | None = None,
+    **settings: Any,
+) -> list[list[list[Word]]]:
+    """The words of each region of each passage. `settings` are those of the beam search."""
+    joined = [" ".join(" ".join(regions).split()) for regions in passages]
+    # In this order, texts that begin alike share their search.
+    texts = sorted(set(joined))
+    docs = parse_texts(nlp, texts, split=split, watch=watch, inference="beam", **settings)
+    words = dict(zip(texts, map(_words, texts, docs)))
+    return [list(_by_region(words[text], regions)) for text, regions in zip(joined, passages)]
+
+
+def _words(text: str, doc: Doc) -> list[Word]:
+    words = list(map(Word, text.split()))
+    ends = list(accumulate(len(word) + 1 for word in doc.text.split()))
+    cache = Cache()
+    for sentence in read_sentences(doc.user_data, doc.text):
+        parse = sentence.parse()
+        if (reading := parse.reading) is None:
+            continue
+        tokens = list(map(normalise, parse.tree.words))
+        cached = cache.read(tokens, [own.surprisal for own in reading.words])
+        for start, measures, bits in zip(sentence.record["word_starts"], reading.words, cached):
+            word = words[bisect_right(ends, sentence.offset + start)]
+            word.tokens.append(measures)
+            word.passage_surprisal += bits
+        word.end_surprisal += reading.end_surprisal
+    return words
+
+
+def _by_region(words: list[Word], regions: Sequence[str]) -> Iterator[list[Word]]:
+    start = 0
+    for region in regions:
+        yield words[start : (start := start + len(region.split()))]
+
+
+def token_surprisals(words: Sequence[Word]) -> list[float]:
+    if not all(word.tokens for word in words):
+        raise InputError(f"The sentence with {words[0].text!r} is past the parser's max_length.")
+    return [token.surprisal for word in words for token in word.tokens]

@@ -1,0 +1,72 @@
+"""Parsed Docs as text: brackets, JSON lines and CoNLL-U."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+
+from spacy.tokens import Doc
+
+from ..trees.dependencies.conversion import Rules, to_dependencies
+from ..trees.measures import perplexity
+from .views import SentenceView, views_of
+
+#: The key in `doc.user_data` of the id that a text had in its corpus.
+ID = "id"
+
+
+def to_brackets(docs: Iterable[Doc]) -> Iterator[str]:
+    for doc in docs:
+        yield from (view.parse.tree.to_brackets() for view in views_of(doc))
+
+
+def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
+    """One object for each sentence. `heads` are indices into its `words`."""
+    for doc in docs:
+        for view in views_of(doc):
+            tree, lm_score = view.parse.tree, view.parse.lm_score
+            per_word = math.inf if lm_score is None else perplexity(lm_score, len(tree.words))
+            sentence: dict[str, object] = {
+                **({"id": doc.user_data[ID]} if ID in doc.user_data else {}),
+                "text": _text(doc, view),
+                "words": tree.words,
+                "tags": tree.tags,
+                "tree": tree.to_brackets(),
+                "heads": view.heads and view.heads.of_words,
+                "lm_score": lm_score,
+                "perplexity": per_word if per_word < math.inf else None,  # JSON has no infinity.
+                "is_fallback": view.parse.is_fallback,
+            }
+            if reading := view.parse.reading:
+                sentence["surprisal"] = [word.surprisal for word in reading.words]
+                sentence["end_surprisal"] = reading.end_surprisal
+            yield json.dumps(sentence, ensure_ascii=False)
+
+
+def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[str]:
+    """Dependencies, with the tree in a comment."""
+    views = ((doc, *each) for doc in docs for each in enumerate(views_of(doc)))
+    for number, (doc, place, view) in enumerate(views, 1):
+        tree, found = view.parse.tree, to_dependencies(view.parse, rules)
+        if place == 0 and ID in doc.user_data:
+            yield f"# newdoc id = {' '.join(str(doc.user_data[ID]).split())}"
+        yield f"# sent_id = {number}"
+        yield f"# text = {_text(doc, view)}"
+        yield f"# constituency = {tree.to_brackets()}"
+        if view.parse.lm_score is not None:
+            yield f"# lm_score = {view.parse.lm_score:.4f}"
+        for word, leaf in enumerate(view.leaves):
+            head = relation = "_"
+            if found is not None:
+                parent, relation = found.heads[word], found.relations[word]
+                head = "0" if parent == word else str(parent + 1)
+            is_joined = leaf + 1 < len(doc) and not doc[leaf].whitespace_
+            misc = "SpaceAfter=No" if is_joined and not doc[leaf + 1].text.isspace() else "_"
+            columns = [tree.words[word], "_", "_", tree.tags[word], "_", head, relation, "_", misc]
+            yield "\t".join([str(word + 1), *columns])
+        yield ""
+
+
+def _text(doc: Doc, view: SentenceView) -> str:
+    return " ".join(doc[view.leaves[0] : view.leaves[-1] + 1].text.split())

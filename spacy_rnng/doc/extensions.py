@@ -1,0 +1,205 @@
+"""The `._` extensions. All are computed from the stored records, so they need no model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ..trees.interchange import to_nltk
+from ..trees.measures import Measures, PartialTree, perplexity
+from ..trees.tree import Child
+from . import benepar
+from .lookup import (
+    find_phrase,
+    find_sentence,
+    records_if_complete,
+    sentence_records,
+    stored_words,
+    whitespace_head,
+)
+from .records import (
+    Record,
+    read_k_best,
+    read_measures,
+    read_partial_trees,
+    read_sentences,
+    write_records,
+)
+from .views import has_field, is_blank, sentence_at, views_of
+
+if TYPE_CHECKING:
+    import nltk
+
+
+def register(prefix: str = "") -> None:
+    """Register every extension, in place of any of the same name. benepar's get the `prefix`."""
+    benepar.register(prefix)
+    for (owner, name), getter in _GETTERS.items():
+        owner.set_extension(name, getter=getter, force=True)
+    # `Doc.to_json` keeps nothing but the extensions that it is asked for.
+    Doc.set_extension("rnng_records", getter=doc_records, setter=write_records, force=True)
+
+
+def doc_constituents(doc: Doc) -> list[Span]:
+    return [
+        view.span(doc, Child(False, phrase))
+        for view in views_of(doc)
+        for phrase in range(len(view.parse.tree.phrases))
+    ]
+
+
+def doc_trees(doc: Doc) -> list[nltk.Tree]:
+    return [to_nltk(view.parse.tree).phrases[0] for view in views_of(doc)]
+
+
+def doc_attention_heads(doc: Doc) -> list[int | None] | None:
+    heads: list[int | None] = [None] * len(doc)
+    for view in views_of(doc):
+        if view.heads is not None:
+            for leaf, head in zip(view.leaves, view.heads.of_words):
+                heads[leaf] = view.leaves[head]
+    if not has_field(doc, "attention"):
+        return None
+    for token in filter(is_blank, doc):
+        heads[token.i] = whitespace_head(token).i
+    return heads
+
+
+def doc_lm_score(doc: Doc) -> float | None:
+    return _total_score(records_if_complete(doc))
+
+
+def doc_perplexity(doc: Doc) -> float | None:
+    return _perplexity(records_if_complete(doc))
+
+
+def doc_records(doc: Doc) -> list[list[Any]]:
+    return [[offset, record] for offset, _, record in read_sentences(doc.user_data, doc.text)]
+
+
+def span_lm_score(span: Span) -> float | None:
+    return _total_score(sentence_records(span))
+
+
+def span_perplexity(span: Span) -> float | None:
+    return _perplexity(sentence_records(span))
+
+
+def span_is_fallback(span: Span) -> bool:
+    return any(record.get("is_fallback") for record in sentence_records(span))
+
+
+def span_end_surprisal(span: Span) -> float | None:
+    records = sentence_records(span)
+    if not records:
+        return 0.0 if len(span) and token_measures(span[0]) else None
+    return records[0].get("end_surprisal")
+
+
+def span_is_recovered(span: Span) -> bool:
+    records = (record for record in sentence_records(span) if "measures" in record)
+    return any(
+        record["end_recovered"] or any(record["measures"]["recovered"]) for record in records
+    )
+
+
+def span_k_best(span: Span) -> list[tuple[nltk.Tree, float]] | None:
+    stored = find_sentence(span)
+    if stored is None or "k_best" not in stored.record:
+        return None
+    tree = stored.tree()
+    return [
+        (to_nltk(replace(tree, phrases=phrases)).phrases[0], probability)
+        for phrases, probability in read_k_best(stored.record)
+    ]
+
+
+def span_confidence(span: Span) -> float | None:
+    view, phrase = find_phrase(span)
+    return None if view.parse.confidence is None else view.parse.confidence[phrase]
+
+
+def span_tree(span: Span) -> nltk.Tree:
+    view, phrase = find_phrase(span)
+    return to_nltk(view.parse.tree.part(Child(False, phrase))).phrases[0]
+
+
+def span_attention(span: Span) -> list[float] | None:
+    view, phrase = find_phrase(span)
+    return None if view.parse.attention is None else list(view.parse.attention[phrase])
+
+
+def span_attention_head(span: Span) -> Token | None:
+    view, phrase = find_phrase(span)
+    return None if view.heads is None else span.doc[view.leaves[view.heads.of_phrases[phrase]]]
+
+
+def token_attention_head(token: Token) -> Token | None:
+    sentence = sentence_at(token)
+    if is_blank(token):
+        return whitespace_head(token) if has_field(token.doc, "attention") else None
+    # Asking the record first spares a pass over a fallback sentence, which has no bound in length.
+    if sentence is None or "attention" not in sentence.record:
+        return None
+    view = sentence.view(token.doc)
+    if view is None or view.heads is None:
+        return None
+    return token.doc[view.leaves[view.heads.of_words[view.leaf_number(token)]]]
+
+
+def token_measures(token: Token) -> Measures | None:
+    found = stored_words(token, "measures")
+    return found and Measures.over([read_measures(found[0], word) for word in found[1]])
+
+
+def token_surprisal(token: Token) -> float | None:
+    measures = token_measures(token)
+    return None if measures is None else measures.surprisal
+
+
+def token_partial_trees(token: Token) -> list[PartialTree] | None:
+    found = stored_words(token, "partial_trees")
+    if found is None:
+        return None
+    record, words = found
+    return read_partial_trees(record, words[-1]) if words else []
+
+
+_GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
+    (Doc, "constituents"): doc_constituents,
+    (Doc, "trees"): doc_trees,
+    (Doc, "attention_heads"): doc_attention_heads,
+    (Doc, "lm_score"): doc_lm_score,
+    (Doc, "perplexity"): doc_perplexity,
+    (Span, "lm_score"): span_lm_score,
+    (Span, "perplexity"): span_perplexity,
+    (Span, "is_fallback"): span_is_fallback,
+    (Span, "end_surprisal"): span_end_surprisal,
+    (Span, "is_recovered"): span_is_recovered,
+    (Span, "k_best"): span_k_best,
+    (Span, "confidence"): span_confidence,
+    (Span, "tree"): span_tree,
+    (Span, "attention"): span_attention,
+    (Span, "attention_head"): span_attention_head,
+    (Token, "attention_head"): token_attention_head,
+    (Token, "surprisal"): token_surprisal,
+    (Token, "measures"): token_measures,
+    (Token, "partial_trees"): token_partial_trees,
+}
+
+
+def _total_score(records: list[Record] | None) -> float | None:
+    if records is None or any("lm_score" not in record for record in records):
+        return None
+    return math.fsum(record["lm_score"] for record in records)
+
+
+def _perplexity(records: list[Record] | None) -> float | None:
+    score = _total_score(records)
+    if score is None or not records:
+        return None
+    return perplexity(score, sum(len(record["tags"]) for record in records))

@@ -1,0 +1,21 @@
+"""From the lines of a text file to Docs, without holding the whole file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..io.texts import read_texts
+from .records import doc_from_words
+
+
+def read_docs(nlp: Language, lines: Iterable[str]) -> Iterator[Doc]:
+    """One Doc for each paragraph."""
+    return (make_doc(nlp, text, pretokenized=False) for text in read_texts(lines, by_line=False))
+
+
+def make_doc(nlp: Language, text: str, *, pretokenized: bool) -> Doc:
+    # spaCy's own limit on length guards components that this one does not need.
+    return doc_from_words(nlp.vocab, text.split()) if pretokenized else nlp.tokenizer(text)

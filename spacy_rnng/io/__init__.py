@@ -1,0 +1,1 @@
+"""Opening files and archives, writing atomically, and tables. It knows of files only."""

@@ -1,0 +1,43 @@
+"""What every composition function does: from a phrase's label and children to one vector."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from ...trees.arrays import Ints, Ragged
+from ..engine.table import Table
+
+
+class Phrases(NamedTuple):
+    """Phrases to compose together. All but `labels` are rows of the item table."""
+
+    labels: Ints
+    children: Ragged
+    first_words: Ints
+    last_words: Ints
+
+
+class Composed(NamedTuple):
+    vectors: Tensor
+    #: With gated attention: one weight for each child, and each phrase's mean gate.
+    attention: Tensor | None = None
+    gates: Tensor | None = None
+
+
+#: A composition that `reads_state` also gets the u that predicted each REDUCE.
+Composer = Callable[[Phrases, Tensor | None], Composed]
+
+
+class Composition(nn.Module, ABC):
+    #: Whether a phrase needs its children's vectors, and whether it needs the parser's state.
+    #: The less it needs, the more phrases are composed at once.
+    reads_children = True
+    reads_state = False
+
+    @abstractmethod
+    def begin(self, items: Table, capacity: int) -> Composer:
+        """The function that composes during one pass over about `capacity` children."""

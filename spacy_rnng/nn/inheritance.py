@@ -1,0 +1,51 @@
+"""Carrying a network's weights over to one with more labels, tags or words."""
+
+from __future__ import annotations
+
+import torch
+from torch import nn
+
+from ..trees.transitions.derivations import NT
+from .controller import Controller
+from .words.encoder import Encoder
+from .words.word_model import WordModel
+
+
+@torch.no_grad()
+def inherit(network: nn.Module, source: nn.Module) -> None:
+    """Copy `source` into a new `network` whose inventories each begin with those of `source`.
+
+    A new word starts out close to the unknown word that it was.
+    """
+    for new, old in zip(network.modules(), source.modules(), strict=True):
+        for name, weights in old.named_parameters(recurse=False):
+            new.get_parameter(name)[tuple(map(slice, weights.shape))] = weights
+    for new, old in zip(network.modules(), source.modules()):
+        if isinstance(new, Controller) and isinstance(old, Controller):
+            _grow_labels(new, old)
+        elif isinstance(new, Encoder):
+            new.words[len(old.get_parameter("words")) :] += new.words[0]
+        elif isinstance(new, WordModel) and isinstance(old, WordModel):
+            _grow_words(new, old)
+
+
+def _grow_labels(new: Controller, old: Controller) -> None:
+    """The bottom of the stack, and any action that follows the labels, keep the last row."""
+    names = ["opened.weight"] * new.settings.stack
+    if new.system.last_action >= NT:
+        names += ["actions.weight", "actions.bias", *["taken.weight"] * new.settings.history]
+    for name in names:
+        axis = int(name == "actions.weight")
+        weights = new.get_parameter(name).transpose(0, axis)
+        rows = [old.get_parameter(name).shape[axis] - 1, -1]
+        weights[rows] = weights[rows[::-1]]
+
+
+def _grow_words(new: WordModel, old: WordModel) -> None:
+    if added := new.lexicon.words[len(old.lexicon.words) :]:
+        new.words[len(old.words) :] += new.words[new.lexicon.encode(added).classes.tolist()]
+    if len(old.bands):
+        new.bands[len(old.bands) :] += old.bands[-1]
+    # A bias is a log count plus what training has added. The counts have changed.
+    for bias, now, then in zip((new.word_bias, new.band_bias), new.unigram(), old.unigram()):
+        bias[: len(then)] += (now[: len(then)] - then).to(bias.device)

@@ -1,0 +1,1 @@
+"""Words: their vocabulary, spelling, vectors and probabilities."""

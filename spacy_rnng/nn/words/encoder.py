@@ -1,0 +1,98 @@
+"""A BiLSTM over words, affixes and shapes: the discriminative model's own encoder."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...trees.words import split_case
+from ..dropout import Dropout
+from ..engine.table import as_index
+from ..engine.torch_lstm import read_one_sentence
+from ..lstm import StackLSTM, read_both_ways
+
+_UNKNOWN = 0
+#: Up to this many sentences are read faster one by one than level by level.
+_FEW_SENTENCES = 4
+
+
+class Encoder(nn.Module):
+    """One vector of `width` for each word. It never pads, so no sentence affects another.
+
+    `words` maps the known lower-case words to their counts in the training data.
+    """
+
+    def __init__(
+        self,
+        words: Mapping[str, int],
+        *,
+        width: int,
+        depth: int,
+        word_width: int,
+        affix_width: int,
+        affix_rows: int,
+    ) -> None:
+        super().__init__()
+        self._rows = {word: row for row, word in enumerate(words, 1)}
+        self._counts = np.array([0, *words.values()])
+        self.words = nn.Parameter(torch.randn(1 + len(words), word_width) * 0.03)
+        self.affixes = nn.Parameter(torch.randn(affix_rows, affix_width) * 0.03)
+        sizes = [width if layer else word_width + 3 * affix_width for layer in range(depth)]
+        self.rightwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
+        self.leftwards = nn.ModuleList(StackLSTM(size, width // 2) for size in sizes)
+        self.dropout = Dropout()
+
+    def forward(self, words: Sequence[str], lengths: Sequence[int]) -> Tensor:
+        """Encode sentences of these `lengths`, whose `words` lie end to end."""
+        vectors = self.embed(words)
+        pairs: Any = list(zip(self.rightwards, self.leftwards))
+        is_few = len(lengths) <= _FEW_SENTENCES and vectors.is_cpu
+        if is_few and self.rightwards and not (self.training or torch.is_grad_enabled()):
+            return torch.cat(
+                [read_one_sentence(own, pairs) for own in vectors.split(list(lengths))]
+            )
+        for pair in pairs:
+            readers = [lstm.begin(len(words)) for lstm in pair]
+            vectors = torch.cat(
+                read_both_ways(readers, self.dropout(vectors), np.array(lengths)), 1
+            )
+        return vectors.to(self.words.dtype)
+
+    def embed(self, words: Sequence[str]) -> Tensor:
+        lowered, hashes = zip(*map(_features, words))
+        rows = np.array([self._rows.get(word, _UNKNOWN) for word in lowered])
+        if self.training:
+            # Rare words are sometimes read as unknown, as they will be in new text.
+            rarity = 0.03 + 1 / (1 + self._counts[rows])
+            rows[torch.rand(len(rows), device="cpu").numpy() < rarity] = _UNKNOWN
+        features = np.frombuffer(b"".join(hashes), dtype=np.int64) % len(self.affixes)
+        # Three groups of three features, each summed.
+        groups = as_index(features.reshape(-1, 3), self.affixes)
+        affixes = functional.embedding_bag(groups, self.affixes, mode="sum").view(len(words), -1)
+        known = self.words.index_select(0, as_index(rows, self.words))
+        # Adam's steps have a fixed size, so scaled embeddings learn faster than the LSTMs.
+        return torch.cat([6 * known, 3 * affixes], 1)
+
+
+@lru_cache(maxsize=1 << 16)
+def _features(word: str) -> tuple[str, bytes]:
+    """The word in lower case, and hashes of its prefixes, suffixes and shape."""
+    lowered = split_case(word)[0]
+    shape = "".join(
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
+    )
+    features = [
+        *(lowered[:1], lowered[:2], lowered[:3]),
+        *(lowered[-2:], lowered[-3:], lowered[-4:]),
+        *(lowered[-1:], shape[0], re.sub(r"(.)\1\1+", r"\1\1", shape)[:8]),
+    ]
+    hashes = [zlib.crc32(f"{i}{feature}".encode()) for i, feature in enumerate(features)]
+    return lowered, np.array(hashes, dtype=np.int64).tobytes()

@@ -1,0 +1,127 @@
+"""The generative model's words: their vectors, and p(token | u)."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...trees.arrays import Ints
+from ..engine.affine import Affine, Packing, Reused
+from ..engine.levels import Levels
+from ..engine.table import as_index
+from .lexicon import CASES, Lexicon, Tokens
+
+
+class WordModel(Packing):
+    """p(token | u) = p(band | u) p(word | band, u) p(case | word, u) p(spelling | word).
+
+    Words fall into bands of `band_size` by frequency, so that scoring one takes a softmax over
+    its band and not over the vocabulary. The first band's words compete with the other bands
+    directly. One embedding serves for reading a word and for predicting it.
+    """
+
+    def __init__(
+        self, lexicon: Lexicon, *, width: int, summary_width: int, band_size: int = 768
+    ) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.band_size = band_size
+        # Training starts from the unigram model.
+        word_bias, band_bias = self.unigram()
+        self.words = nn.Parameter(torch.randn(len(word_bias), width) * 0.05)
+        self.bands = nn.Parameter(torch.randn(len(band_bias), width) * 0.05)
+        self.classes = nn.Parameter(torch.randn(lexicon.class_count, width) * 0.05)
+        self.cases = nn.Parameter(torch.randn(CASES, width) * 0.05)
+        self.word_bias = nn.Parameter(word_bias)
+        self.band_bias = nn.Parameter(band_bias)
+        self.output = Affine(summary_width, width)
+        self.case_hidden = Affine(summary_width + width, 64)
+        self.case_output = Affine(64, CASES)
+
+    def unigram(self) -> tuple[Tensor, Tensor]:
+        """The log count of each word, and of each band but the first."""
+        counts = torch.tensor(self.lexicon.counts, dtype=torch.float32)
+        totals = torch.stack([band.sum() for band in counts.split(self.band_size)])
+        return counts.log(), totals[1:].log()
+
+    def embed(self, tokens: Tokens) -> Tensor:
+        """The sum of each token's word, class and case embeddings: (tokens, width)."""
+        words = tokens.words
+        if self.training:
+            # Rare words are sometimes read as unknown, as they will be in new text.
+            rarity = 1 / (1 + self.lexicon.counts[words])
+            words = np.where(
+                torch.rand(len(words), device="cpu").numpy() < rarity, tokens.classes, words
+            )
+        word, class_, case = (
+            table.index_select(0, as_index(rows, table))
+            for table, rows in [
+                (self.words, words),
+                (self.classes, tokens.classes),
+                (self.cases, tokens.cases),
+            ]
+        )
+        # Embeddings of a size that suits a softmax are too small for an LSTM.
+        return 4 * (word + class_ + case)
+
+    def log_probabilities(self, summaries: Tensor, tokens: Tokens) -> Tensor:
+        """log p(token | u) for each token and its row of `summaries`."""
+        cases = self.case_logits(summaries, tokens)
+        return (
+            self._words(self.output(summaries), tokens.words)
+            + _pick(cases, tokens.cases)
+            + as_index(tokens.residue, cases).to(cases.dtype)
+        )
+
+    def case_logits(self, summaries: Tensor, tokens: Tokens) -> Tensor:
+        """(tokens, cases), with −∞ where a case does not suit the word."""
+        known = self.words.detach().index_select(0, as_index(tokens.words, summaries))
+        cases = self.case_output(self.case_hidden(torch.cat([summaries, 4 * known], 1)).relu())
+        return cases.masked_fill(as_index(~tokens.possible_cases, cases), -torch.inf)
+
+    def known_words(self, summaries: Tensor) -> Tensor:
+        """log p(word | u) for all of `lexicon.words`, in any case: (summaries, words)."""
+        queries = self.output(summaries)
+        first, *rest = functional.linear(queries, self.words, self.word_bias).split(
+            self.band_size, 1
+        )
+        bands = functional.linear(queries, self.bands, self.band_bias)
+        first, *shares = (
+            torch.cat([first, bands], 1).log_softmax(1).split([first.shape[1]] + [1] * len(rest), 1)
+        )
+        rare = (share + band.log_softmax(1) for share, band in zip(shares, rest))
+        return torch.cat([first, *rare], 1)[:, self.lexicon.class_count :]
+
+    def _words(self, queries: Tensor, words: Ints) -> Tensor:
+        weights, biases = self.words.split(self.band_size), self.word_bias.split(self.band_size)
+        bands, places = np.divmod(words, self.band_size)
+
+        def first_band() -> Reused:
+            weight, bias = (
+                torch.cat([weights[0], self.bands]),
+                torch.cat([biases[0], self.band_bias]),
+            )
+            return Reused(weight.t(), bias, self.output.dtype)
+
+        first = self.kept(first_band, self.words)(queries.to(self.output.dtype)).to(queries.dtype)
+        scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
+        rare = np.flatnonzero(bands)
+        if not len(rare):
+            return scores
+        levels = Levels.by(bands[rare])
+        rare = rare[levels.order]
+        index = as_index(rare, queries)
+        groups = queries.index_select(0, index).split([len(rare[s]) for s in levels.slices])
+        within = []
+        for group, level in zip(groups, levels.slices):
+            band = bands[rare[level.start]]
+            within.append(
+                _pick(functional.linear(group, weights[band], biases[band]), places[rare[level]])
+            )
+        return scores.index_add(0, index, torch.cat(within))
+
+
+def _pick(scores: Tensor, targets: Ints) -> Tensor:
+    return -functional.cross_entropy(scores, as_index(targets, scores), reduction="none")

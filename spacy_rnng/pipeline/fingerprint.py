@@ -1,0 +1,29 @@
+"""A hash of all that decides a pipeline's output, so that unfinished work is never mixed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from spacy.language import Language
+from thinc.api import NumpyOps
+from torch import nn
+
+from .models.architectures import all_layers
+
+
+def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
+    """Stored jobs and manifests hold it, so the `repr` of `settings` is part of their format."""
+    digest = hashlib.sha256(repr(settings).encode())
+    # A transformer's own bytes hold the name of a temporary folder, and differ at each load.
+    for layer in all_layers(nlp):
+        for name in filter(layer.has_param, layer.param_names):
+            digest.update(NumpyOps().asarray(layer.get_param(name)).tobytes())
+        for shim in layer.shims:
+            if isinstance(shim._model, nn.Module):
+                for weights in shim._model.parameters():
+                    digest.update(weights.detach().float().cpu().numpy().tobytes())
+    for paragraphs in shards:
+        digest.update(json.dumps(paragraphs).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The Thinc layers around the networks, their training step and their weights."""

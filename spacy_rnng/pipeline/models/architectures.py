@@ -1,0 +1,164 @@
+"""The registered architectures: Thinc layers around the two RNNGs, and the model of all three.
+
+An RNNG's layer maps trees to their loss, and its callback takes the gradient of that loss.
+Searches run the network itself, `layer.shims[0].network`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+
+from ...errors import InputError
+from ...nn.controller import Settings
+from ...nn.discriminative import Discriminative
+from ...nn.generative import Generative
+from ...nn.words.lexicon import Lexicon
+from ...trees.transitions.in_order import InOrder
+from ...trees.transitions.system import TransitionSystem
+from ...trees.transitions.top_down import TopDown
+from ...trees.tree import Tree
+from .shim import Json, NetworkShim
+
+SYSTEMS: dict[str, type[TransitionSystem]] = {TopDown.name: TopDown, InOrder.name: InOrder}
+
+
+def build_parser(
+    tok2vec: Model[list[Doc], list[Floats2d]] | None,
+    discriminative: Model | None,
+    generative: Model | None,
+) -> Model[list[Doc], list[Floats2d]]:
+    """`spacy_rnng.Parser.v1`. Either RNNG may be null, and `tok2vec` goes with the first."""
+    if (tok2vec is None) != (discriminative is None) or (discriminative or generative) is None:
+        raise InputError(
+            "The model needs `tok2vec` and `discriminative`, or `generative`, or all three."
+        )
+    refs = {"tok2vec": tok2vec, "discriminative": discriminative, "generative": generative}
+    layers = [layer for layer in refs.values() if layer is not None]
+    model: Model = Model("rnng", encode_docs, layers=layers, refs=refs)
+    if len({shim.settings.get("transitions") for shim in shims(model).values()} - {None}) > 1:
+        raise InputError("The discriminative and generative models need the same `transitions`.")
+    return model
+
+
+def build_discriminative(
+    width: int,
+    summary_width: int,
+    layers: int,
+    composition: str,
+    stack: bool,
+    buffer: bool,
+    history: bool,
+    max_open: int,
+    max_unary: int,
+    transitions: str = TopDown.name,
+) -> Model[tuple[Sequence[Tree], Floats2d], float]:
+    """`spacy_rnng.Discriminative.v1`: from trees and their words' vectors to −log q."""
+    shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
+    settings = vars(shape) | _system(transitions, max_open, max_unary)
+    shim = NetworkShim(_discriminative, settings)
+    return Model("rnng_discriminative", conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def build_generative(
+    width: int,
+    summary_width: int,
+    layers: int,
+    composition: str,
+    stack: bool,
+    buffer: bool,
+    history: bool,
+    max_open: int,
+    max_unary: int,
+    min_count: int,
+    max_words: int,
+    transitions: str = TopDown.name,
+    linearised: bool = False,
+) -> Model[Sequence[Tree], float]:
+    """`spacy_rnng.Generative.v1`: from trees to −log p(words, tree)."""
+    shape = Settings(width, summary_width, layers, composition, stack, buffer, history, linearised)
+    settings = vars(shape) | _system(transitions, max_open, max_unary)
+    shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
+    return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def shims(model: Model) -> dict[str, NetworkShim]:
+    """A component's networks by argument. A `tok2vec` that is not our own has none."""
+    layers = {name: model.maybe_get_ref(name) for name in model.ref_names}
+    return {
+        name: layer.shims[0]
+        for name, layer in layers.items()
+        if layer is not None and layer.shims and isinstance(layer.shims[0], NetworkShim)
+    }
+
+
+def encode_docs(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    return model.get_ref("tok2vec")(docs, is_train)
+
+
+def _system(transitions: str, max_open: int, max_unary: int) -> dict[str, Any]:
+    if transitions not in SYSTEMS:
+        raise InputError(f"Unknown transitions {transitions!r}. Choose from: {', '.join(SYSTEMS)}.")
+    return {"transitions": transitions, "max_open": max_open, "max_unary": max_unary}
+
+
+def _discriminative(settings: Json, inventory: Json) -> Discriminative:
+    return Discriminative(
+        *_controller(settings, inventory), inputs=inventory["inputs"], tags=inventory["tags"]
+    )
+
+
+def _generative(settings: Json, inventory: Json) -> Generative:
+    lexicon = Lexicon(inventory["words"], inventory["classes"])
+    return Generative(*_controller(settings, inventory), lexicon)
+
+
+def _controller(settings: Json, inventory: Json) -> tuple[TransitionSystem, Settings]:
+    # The bounds widen to fit every training tree.
+    bounds = {name: max(settings[name], inventory[name]) for name in ("max_open", "max_unary")}
+    shape = Settings(**{field.name: settings[field.name] for field in fields(Settings)})
+    return SYSTEMS[settings["transitions"]](inventory["labels"], **bounds), shape
+
+
+def conditional_loss(
+    model: Model, inputs: tuple[Sequence[Tree], Floats2d], is_train: bool
+) -> tuple[float, Callable]:
+    shim: Any = model.shims[0]
+    vectors = xp2torch(inputs[1], requires_grad=is_train)
+    with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
+        loss = shim.network.loss(inputs[0], vectors)
+
+    def backprop(d_loss: float) -> Any:
+        (loss * d_loss).backward()
+        assert vectors.grad is not None
+        return torch2xp(vectors.grad)
+
+    return loss.item(), backprop
+
+
+def _joint_loss(model: Model, trees: Sequence[Tree], is_train: bool) -> tuple[float, Callable]:
+    shim: Any = model.shims[0]
+    with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
+        loss = shim.network.loss(trees)
+
+    def backprop(d_loss: float) -> None:
+        (loss * d_loss).backward()
+
+    return loss.item(), backprop
+
+
+def all_layers(nlp: Language) -> list[Model]:
+    return [layer for _, model in trainable_models(nlp) for layer in model.walk()]
+
+
+def trainable_models(nlp: Language) -> Iterator[tuple[str, Model]]:
+    for name, component in nlp.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            yield name, model

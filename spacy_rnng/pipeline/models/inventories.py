@@ -1,0 +1,90 @@
+"""First weights: each network's labels, tags and words, from the data and any model before it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ...errors import InputError
+from ...nn.inheritance import inherit
+from ...nn.words.lexicon import count_classes
+from ...trees.counts import Counts
+from . import tok2vec as own_encoder
+from .architectures import shims
+from .shim import Json, NetworkShim, Stored
+
+#: Settings that have no bearing on what a weight means.
+_FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary")
+
+
+def initialize(
+    model: Model, counts: Counts, docs: list[Doc], start: Mapping[str, Stored] | None
+) -> None:
+    """Give every layer weights. `docs` are a few sentences for `tok2vec` to find its shape.
+
+    With a `start`, each inventory is its own followed by what `counts` adds.
+    """
+    networks = shims(model)
+    if start is not None and (missing := sorted(set(networks) - set(start))):
+        raise InputError(f"The model to start from has no {missing[0]} network of its own.")
+    before = {name: start[name].inventory if start else {} for name in networks}
+
+    def set_up(name: str, inventory: Json) -> None:
+        _set_up(networks[name], inventory, start[name] if start else None, name)
+
+    if (tok2vec := model.maybe_get_ref("tok2vec")) is not None:
+        inputs = initialize_encoder(tok2vec, counts, docs, (start or {}).get("tok2vec"))
+        old = before["discriminative"]
+        if inputs != old.get("inputs", inputs):
+            raise InputError(f"tok2vec has width {inputs}, but the start's has {old['inputs']}.")
+        tags = list(dict.fromkeys([*old.get("tags", ()), *counts.tags]))
+        set_up("discriminative", _grammar(counts, old) | {"tags": tags, "inputs": inputs})
+    if "generative" in networks:
+        old = before["generative"]
+        words = _words(networks["generative"], counts, old)
+        classes = count_classes(counts.words, words, old.get("classes"))
+        set_up("generative", _grammar(counts, old) | {"words": words, "classes": classes})
+
+
+def initialize_encoder(
+    tok2vec: Model, counts: Counts, docs: list[Doc], start: Stored | None = None
+) -> int:
+    """Give any `tok2vec` weights, and return its width. Only our own can continue a `start`."""
+    for layer in tok2vec.walk():
+        if layer.name == own_encoder.NAME:
+            shim: Any = layer.shims[0]
+            stored = start if layer is tok2vec else None
+            words = _words(shim, counts, stored.inventory if stored else {})
+            _set_up(shim, {"words": words}, stored, "tok2vec")
+    tok2vec.initialize(X=docs)
+    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
+
+
+def _grammar(counts: Counts, old: Json) -> dict[str, Any]:
+    return {
+        "labels": list(dict.fromkeys([*old.get("labels", ()), *counts.labels])),
+        "max_open": max(counts.max_open, old.get("max_open", 0)),
+        "max_unary": max(counts.max_unary, old.get("max_unary", 0)),
+    }
+
+
+def _words(shim: NetworkShim, counts: Counts, old: Json) -> dict[str, int]:
+    known: Counter[str] = Counter(old.get("words", {}))
+    limits = {name: shim.settings[name] for name in ("min_count", "max_words")}
+    words = [*known, *counts.vocabulary(**limits)]
+    return {word: known[word] + counts.words[word] for word in words}
+
+
+def _set_up(shim: NetworkShim, inventory: Json, stored: Stored | None, name: str) -> None:
+    shim.initialize(inventory)
+    if stored is None:
+        return
+    if differences := stored.differences(shim.settings, ignore=_FREE_SETTINGS):
+        raise InputError(
+            f"The {name} network to start from does not fit the config: {differences}."
+        )
+    inherit(shim.network, stored.network(shim.build).to(shim.device))

@@ -1,0 +1,1 @@
+"""A pretrained encoder, for the `transformer` component of spacy-transformers."""

@@ -1,0 +1,170 @@
+"""A model for spacy-transformers' `transformer` component that suits parsing and CPUs.
+
+It stores and loads as theirs does, and any `TransformerListener` can read it. Unlike theirs it
+reads sentence by sentence, truncates nothing, pads little, and has its own learning rate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from spacy_transformers import FullTransformerBatch, TransformerModel
+from spacy_transformers.data_classes import WordpieceBatch
+from spacy_transformers.layers.hf_shim import HFShim
+from thinc.api import Model, Optimizer
+from thinc.types import Ragged
+from torch import nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers.modeling_outputs import BaseModelOutput
+
+from ...errors import InputError
+from ...nn.engine.products import has_bfloat16
+from ...nn.engine.quantised import has_int8, quantise
+from ..models.adam import adam_step
+from .pieces import cut_docs
+from .windows import padded, read_windows
+
+#: Each encoder's copy in int8, until it next trains.
+_quantised: WeakKeyDictionary[nn.Module, nn.Module] = WeakKeyDictionary()
+#: A fixed text sets the scales, so that they do not depend on what is parsed first.
+_SAMPLE = (
+    "The committee met on 14 March, and nobody asked why Dr. Okafor's report was late.",
+    "Could you tell me when the next train leaves? I don't want to wait (again)!",
+    '"Cells that lack this well-known protein," she wrote, "grow 30% more slowly."',
+    "TERMS OF USE",
+    "yeah we liked it a lot but the room was small and it cost $ 90",
+)
+
+
+class TransformerShim(HFShim):
+    def __init__(self, stock: HFShim, *, frozen_share: float, rate_factor: float) -> None:
+        super().__init__(stock._hfmodel)
+        self.frozen_share, self.rate_factor = frozen_share, rate_factor
+
+    def freeze(self) -> None:
+        """The embeddings and the lowest layers: all weights before the first layer that trains."""
+        stacks = (module for module in self._model.modules() if isinstance(module, nn.ModuleList))
+        layers = next(stacks, None)
+        if self.frozen_share and layers:
+            first = next(layers[int(self.frozen_share * len(layers))].parameters())
+            for parameter in self._model.parameters():
+                if parameter is first:
+                    break
+                parameter.requires_grad_(False)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        parameters = {(self.id, name): value for name, value in self._model.named_parameters()}
+        adam_step(optimizer, parameters, rate_factor=self.rate_factor)
+
+
+def build(
+    name: str, window: int, frozen_share: float, rate_factor: float, precision: str
+) -> Model[list[Doc], FullTransformerBatch]:
+    if window < 8 or not 0 <= frozen_share < 1 or rate_factor <= 0:
+        raise InputError(
+            "The transformer needs a window of at least 8, a frozen_share from 0 to below 1 and "
+            f"a rate_factor above 0, not {window}, {frozen_share} and {rate_factor}."
+        )
+    if precision not in ("float32", "auto", "int8"):
+        raise InputError(
+            f"The transformer's precision is {precision!r}. Use float32, auto or int8."
+        )
+    stock = TransformerModel(name, list, {"use_fast": True}, {}, False, {})
+    shims: Any = stock.layers[0].shims
+    shims[0] = TransformerShim(shims[0], frozen_share=frozen_share, rate_factor=rate_factor)
+    # Thinc saves attributes with the weights. These must stay the config's.
+    return Model(
+        "rnng_transformer",
+        _Forward(window, precision),
+        init=_init,
+        layers=[stock],
+        dims={"nO": None},
+    )
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    stock: Any = model.layers[0]
+    try:
+        stock.initialize()
+    except OSError as error:
+        raise InputError(f"Cannot load the encoder {stock.attrs['name']!r}: {error}") from None
+    stock.transformer.float()
+    model.set_dim("nO", stock.get_dim("nO"))
+
+
+class _Forward:
+    def __init__(self, window: int, precision: str) -> None:
+        self.window, self.precision = window, precision
+
+    def __call__(
+        self, model: Model, docs: list[Doc], is_train: bool
+    ) -> tuple[FullTransformerBatch, Callable]:
+        stock: Any = model.layers[0]
+        tokenizer, network = stock.tokenizer, stock.transformer
+        if network is None:
+            raise InputError("The transformer has no weights. Train the pipeline, or load one.")
+        if is_train:
+            stock.layers[0].shims[0].freeze()
+            _quantised.pop(network, None)
+        # RoBERTa's kind keeps two positions for itself.
+        positions = getattr(network.config, "max_position_embeddings", self.window + 2) - 2
+        window = min(self.window, positions, tokenizer.model_max_length)
+        cut = cut_docs([doc for doc in docs if len(doc)], tokenizer, window)
+        device = network.device.type
+        can_reduce = has_bfloat16() if device == "cpu" else torch.cuda.is_bf16_supported()
+        if device == "cpu":
+            # The fused kernel takes a quarter of a training step on windows this short.
+            network.config._attn_implementation = "eager"
+        precision = model.attrs.get("precision", self.precision)  # `label --int8` sets this one.
+        may_reduce = can_reduce and precision != "float32"
+        if precision == "int8" and device == "cpu" and has_int8() and not is_train:
+            network = _in_int8(network, tokenizer, window)
+        with (
+            torch.set_grad_enabled(is_train),
+            torch.autocast(device, torch.bfloat16, enabled=may_reduce),
+        ):
+            # Its own dropout takes a CPU longer than it is worth in a few epochs.
+            states = read_windows(network.eval(), [ids for doc in cut for ids in doc.windows])
+            # The output has one row for each Doc, with its windows end to end.
+            rows = [list(chain(*doc.windows)) for doc in cut]
+            hidden = pad_sequence(list(states.split(list(map(len, rows)))), batch_first=True)
+
+        ids, mask = (array.numpy() for array in padded(rows, tokenizer.pad_token_id or 0))
+        strings = list(map(tokenizer.convert_ids_to_tokens, rows))
+        places = [
+            row * ids.shape[1] + place
+            for row, doc in enumerate(cut)
+            for place in chain(*doc.places)
+        ]
+        counts = [len(own) for doc in cut for own in doc.places]
+        arrays: Any = [np.array(values, dtype="i") for values in (places, counts)]
+        output = FullTransformerBatch(
+            spans=[[doc[:]] if len(doc) else [] for doc in docs],
+            wordpieces=WordpieceBatch(strings, ids, mask.astype("f"), list(map(len, rows)), None),
+            model_output=BaseModelOutput(last_hidden_state=hidden.detach()),
+            align=Ragged(*arrays),
+        )
+
+        def backprop(d_output: FullTransformerBatch) -> list[Doc]:
+            hidden.backward(d_output.model_output[0])
+            return docs
+
+        return output, backprop
+
+
+def _in_int8(network: nn.Module, tokenizer: Any, window: int) -> nn.Module:
+    if network not in _quantised:
+        windows = tokenizer(list(_SAMPLE), truncation=True, max_length=window)["input_ids"]
+
+        def run_sample(copy: nn.Module) -> None:
+            with torch.autocast("cpu", torch.bfloat16):
+                read_windows(copy.eval(), windows)
+
+        _quantised[network] = quantise(network, run_sample)
+    return _quantised[network]

@@ -1,0 +1,76 @@
+"""Which sentences are searched together. No result depends on it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..trees.transitions.constraints import Constraints
+from .settings import Decoder
+
+#: The batches that run at once. Each takes its own memory, and all wait for one interpreter.
+PARALLEL_BATCHES = 2
+#: A batch is full once it has this many words and this many sentences to share each step,
+BATCH_WORDS = 4_000
+BATCH_SENTENCES = 128
+#: or before its words, or its words times samples, pass these, which bound its memory.
+MAX_BATCH_WORDS = 20_000
+BATCH_ROWS = 25_000
+#: The same for a beam search: its sentences times the beam, and its words times the word beam.
+BEAM_ROWS = 16_000
+WORD_BEAM_ROWS = 25_000
+
+
+class Sentence(NamedTuple):
+    #: The tokens as the user wrote them, and as the models see them.
+    words: tuple[str, ...]
+    normalised: Sequence[str]
+    constraints: Constraints | None = None
+
+
+def make_batches(
+    decoder: Decoder, sentences: Sequence[Sentence], threads: int
+) -> Iterator[list[int]]:
+    """The sentences' numbers in batches of bounded size."""
+    if decoder.inference == "beam":
+        return _by_prefix(decoder, [tuple(sentence.normalised) for sentence in sentences], threads)
+    return _by_length(decoder, [len(sentence.words) for sentence in sentences])
+
+
+def _by_prefix(
+    decoder: Decoder, sentences: Sequence[tuple[str, ...]], threads: int
+) -> Iterator[list[int]]:
+    order = np.array(sorted(range(len(sentences)), key=sentences.__getitem__))
+    lengths = np.array([len(sentences[number]) for number in order])
+    shares = np.maximum(
+        decoder.beam_size / BEAM_ROWS, lengths * decoder.word_beam_size / WORD_BEAM_ROWS
+    )
+    count = math.ceil(shares.sum())
+    if count > 1 or (len(sentences) > 8 * PARALLEL_BATCHES and threads >= PARALLEL_BATCHES):
+        count = PARALLEL_BATCHES * math.ceil(count / PARALLEL_BATCHES)
+    places = (shares.cumsum() - shares / 2) * count // shares.sum()
+    return (batch.tolist() for batch in np.split(order, np.flatnonzero(np.diff(places)) + 1))
+
+
+def _by_length(decoder: Decoder, lengths: Sequence[int]) -> Iterator[list[int]]:
+    limit = BATCH_ROWS // (decoder.samples if decoder.inference == "sampling" else 1)
+    limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
+    if total > limit > 0:
+        # Equal batches, and as many for each thread.
+        limit = total // (PARALLEL_BATCHES * math.ceil(total / limit / PARALLEL_BATCHES)) + min(
+            lengths
+        )
+    batch: list[int] = []
+    words = 0
+    for number in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        is_enough = words >= BATCH_WORDS and len(batch) >= BATCH_SENTENCES
+        if is_enough or (batch and words + lengths[number] > limit):
+            yield batch
+            batch, words = [], 0
+        batch.append(number)
+        words += lengths[number]
+    if batch:
+        yield batch

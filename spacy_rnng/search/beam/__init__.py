@@ -1,0 +1,1 @@
+"""Word-synchronous beam search, and what it measures at each word."""

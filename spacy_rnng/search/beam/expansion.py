@@ -1,0 +1,159 @@
+"""The beam search between two words (Stern et al. 2017), for many sentences at once.
+
+Each round tries every action on every hypothesis, and keeps a sentence's best k results. Those
+that generated the word are set aside, and the search ends when k have been. The best few of
+them in a round skip the competition: the fast track.
+
+That competition is unfair, since only some have paid for the word, and most of the work goes into
+structure that can never catch up. With `look_ahead`, the others are charged the least that the
+word seems to cost. The best go first, and one is dropped once it is short of the word beam.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...trees.arrays import Floats, Ints
+from ...trees.transitions.derivations import NT, REDUCE, SHIFT
+from ..protocol import Pass, Scores
+from ..scores import log_softmax
+from ..settings import Sizes
+
+#: In place of the number of words left, for a search that must not know it.
+UNKNOWN_LENGTH = 1 << 30
+#: With `look_ahead`, round n follows n times this share of the beam. The rest waits, and much of it
+#: is dropped before its turn.
+_SHARE = 0.1
+
+
+class Hypotheses(NamedTuple):
+    """Unfinished derivations, with one entry for each."""
+
+    sentence: Ints
+    node: Ints
+    #: The log probability of all its actions and words, and of its last word alone.
+    score: Floats
+    lexical: Floats
+    #: How many phrases it opened and closed on the way to that word.
+    opened: Ints
+    closed: Ints
+
+    @classmethod
+    def at(cls, sentence: Ints, node: Ints, score: Floats) -> Hypotheses:
+        zeros = np.zeros_like(node)
+        return cls(sentence, node, score, np.zeros(len(node)), zeros, zeros)
+
+    @classmethod
+    def join(cls, parts: Sequence[Hypotheses]) -> Hypotheses:
+        return cls._make(map(np.concatenate, zip(*parts)))
+
+    def pick(self, rows: np.ndarray) -> Hypotheses:
+        return Hypotheses._make(column[rows] for column in self)
+
+    def best(self, count: int) -> Hypotheses:
+        """The best `count` of each sentence, by sentence and then best first."""
+        order, places = _ranked(self.sentence, self.score)
+        return self.pick(order[places < count])
+
+
+class Goal(NamedTuple):
+    """What each sentence must do next: generate a word, or with no word left, end."""
+
+    words_left: Ints
+    #: An optimistic guess at the word's log probability.
+    hope: Floats
+    #: From sentences and a node of each to the log probability of its word there.
+    score_word: Callable[[Ints, Ints], Scores]
+
+
+def expand(model: Pass, beam: Hypotheses, goal: Goal, sizes: Sizes) -> tuple[Hypotheses, Ints]:
+    """The hypotheses that reach the goal, and how many actions each sentence tried.
+
+    A result has paid for its last action, but its node is still the one before it.
+    """
+    derivations, system = model.derivations, model.system
+    count = len(goal.words_left)
+    hope = goal.hope.copy() if sizes.look_ahead else np.zeros(count)
+    floor, tried = np.full(count, -np.inf), np.zeros(count, dtype=np.int64)
+    found = waiting = beam.pick(tried[:0])
+    # A waiting hypothesis has paid for its action, but has not taken it.
+    actions = tried[:0]
+    share = 0.0 if sizes.look_ahead else 1.0
+    while True:
+        share += _SHARE
+        left = goal.words_left[beam.sentence]
+        scores = log_softmax(model.next_actions(beam.node))
+        scores = np.where(system.feasible(derivations, beam.node, left), scores, -np.inf)
+        scores = scores + beam.score[:, None]
+
+        rows = np.flatnonzero((left > 0) | system.would_end(derivations, beam.node))
+        last = rows, np.where(left[rows] > 0, SHIFT, system.last_action)
+        done = beam.pick(rows)._replace(score=scores[last])
+        scores[last] = -np.inf
+        done = _pay_for_word(done.pick(done.score > (floor - hope)[done.sentence]), goal)
+        if sizes.look_ahead:
+            np.maximum.at(hope, done.sentence, done.lexical)
+            floor = _nth_best(Hypotheses.join([found, done]), sizes.word_beam, count)
+            done = done.pick(done.score >= floor[done.sentence])
+
+        parents, new = np.nonzero(scores > (floor - hope)[beam.sentence, None])
+        waiting = Hypotheses.join(
+            [waiting, beam.pick(parents)._replace(score=scores[parents, new])]
+        )
+        actions, promise = np.concatenate([actions, new]), waiting.score + hope[waiting.sentence]
+        places = _places(
+            np.concatenate([waiting.sentence, done.sentence]), np.concatenate([promise, done.score])
+        )
+        is_kept, is_admitted = np.split(places < sizes.beam, [len(actions)])
+        done = done.pick(is_admitted | (_places(done.sentence, done.score) < sizes.fast_track))
+        found = Hypotheses.join([found, done])
+        is_short = np.bincount(found.sentence, minlength=count) < sizes.beam
+        is_kept &= is_short[waiting.sentence] & (promise > floor[waiting.sentence])
+        waiting, actions = waiting.pick(is_kept), actions[is_kept]
+
+        goes = _places(waiting.sentence, waiting.score) < share * sizes.beam
+        beam, taken = waiting.pick(goes), actions[goes]
+        waiting, actions = waiting.pick(~goes), actions[~goes]
+        tried += np.bincount(np.concatenate([done.sentence, beam.sentence]), minlength=count)
+        if not len(taken):
+            return found, tried
+        beam = beam._replace(
+            node=system.advance(derivations, beam.node, taken),
+            opened=beam.opened + (taken >= NT),
+            closed=beam.closed + (taken == REDUCE),
+        )
+        model.update()
+
+
+def _pay_for_word(done: Hypotheses, goal: Goal) -> Hypotheses:
+    lexical = np.zeros(len(done.node))
+    rows = np.flatnonzero(goal.words_left[done.sentence])
+    if len(rows):
+        lexical[rows] = goal.score_word(done.sentence[rows], done.node[rows])
+    return done._replace(score=done.score + lexical, lexical=lexical)
+
+
+def _ranked(sentences: Ints, scores: Floats) -> tuple[Ints, Ints]:
+    """The order by sentence and falling score, and in it each entry's place in its sentence."""
+    order = np.lexsort((-scores, sentences))
+    ordered = sentences[order]
+    return order, np.arange(len(order)) - ordered.searchsorted(ordered)
+
+
+def _places(sentences: Ints, scores: Floats) -> Ints:
+    """Each entry's place in its sentence, from 0 for the best."""
+    order, places = _ranked(sentences, scores)
+    result = np.empty_like(places)
+    result[order] = places
+    return result
+
+
+def _nth_best(hypotheses: Hypotheses, n: int, sentences: int) -> Floats:
+    """Each sentence's nth score, or −∞ if it has fewer."""
+    order, places = _ranked(hypotheses.sentence, hypotheses.score)
+    rows, result = order[places == n - 1], np.full(sentences, -np.inf)
+    result[hypotheses.sentence[rows]] = hypotheses.score[rows]
+    return result

@@ -1,0 +1,81 @@
+"""From a finished beam search to each sentence's best actions and measures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...trees.arrays import Bools, Ints
+from ...trees.measures import Measures, PartialTree, Reading
+from .search import BeamSearch
+
+_BITS = 1 / np.log(2)
+
+
+def best_actions(search: BeamSearch) -> list[list[int]]:
+    ends = [
+        search.beam_of(np.array([number]), length + 1).node[0]
+        for number, length in enumerate(search.lengths.tolist())
+    ]
+    return search.actions(np.array(ends))
+
+
+def readings(
+    search: BeamSearch, sentences: Sequence[Sequence[str]], *, partial_trees: int
+) -> list[Reading]:
+    """`sentences` hold the words to show in the best `partial_trees` analyses at each word."""
+    measures: list[list[Measures]] = [[] for _ in sentences]
+    trees: list[list[list[PartialTree]]] = [[] for _ in sentences]
+    # The last sentence's end is read as one more word.
+    is_unknown = np.append(search.model.is_unknown(), False)
+    for place in range(1, len(search.positions)):
+        live = np.flatnonzero(search.lengths + 1 >= place)
+        for number, word in zip(live.tolist(), _measure(search, live, place, is_unknown)):
+            measures[number].append(word)
+            if partial_trees and place <= len(sentences[number]):
+                words = sentences[number]
+                trees[number].append(_analyses(search, number, place, words, partial_trees))
+    return [
+        Reading(words, end.surprisal, end.recovered, own if partial_trees else None)
+        for (*words, end), own in zip(measures, trees)
+    ]
+
+
+def _measure(
+    search: BeamSearch, sentences: Ints, place: int, is_unknown: Bools
+) -> Iterator[Measures]:
+    position, leaders = search.positions[place], search.leaders[place][sentences]
+    previous_entropy = search.positions[place - 1].entropy[search.leaders[place - 1][sentences]]
+    best = position.beam.pick(position.beam.sentence.searchsorted(leaders))
+    before, entropy = position.previous_mass[leaders], position.entropy[leaders]
+    # Rounding can take a fall of nothing below zero.
+    surprisal = (before - position.mass[leaders]).clip(min=0)
+    syntactic = (before - position.mass_before_word[leaders]).clip(0, surprisal)
+    columns = {
+        "surprisal": _BITS * surprisal,
+        "syntactic_surprisal": _BITS * syntactic,
+        "lexical_surprisal": _BITS * (surprisal - syntactic),
+        "revision": _BITS * (surprisal + position.lexical[leaders]).clip(min=0),
+        "actions": position.actions[leaders],
+        "entropy": _BITS * entropy,
+        "entropy_change": _BITS * (entropy - previous_entropy),
+        "opened": best.opened,
+        "closed": best.closed,
+        "depth": search.derivations.nodes.open_count[best.node],
+        "unknown": is_unknown[search.derivations.word_starts[sentences] + place - 1],
+        "recovered": position.recovered[leaders],
+    }
+    return map(Measures, *(columns[name].tolist() for name in Measures._fields))
+
+
+def _analyses(
+    search: BeamSearch, sentence: int, place: int, words: Sequence[str], count: int
+) -> list[PartialTree]:
+    beam = search.beam_of(np.array([sentence]), place)
+    mass = search.positions[place].mass[search.leaders[place][sentence]]
+    system, shares = search.model.system, np.exp(beam.score - mass).tolist()
+    return [
+        PartialTree(system.partial_tree(actions, words), share)
+        for actions, share in zip(search.actions(beam.node[:count]), shares)
+    ]

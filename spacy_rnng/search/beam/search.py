@@ -1,0 +1,194 @@
+"""Word-synchronous beam search in the generative model (Stern et al. 2017; Hale et al. 2018).
+
+All sentences of a batch read their first word, then their second, and so on. The end of a
+sentence is one more position. Sentences that have begun alike are searched once, under the
+number of the first of them, their *leader*.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...trees.arrays import Floats, Ints, Ragged
+from ...trees.transitions.derivations import SHIFT, Derivations
+from ..protocol import GenerativeModel, Scores
+from ..settings import Sizes
+from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
+
+#: Before any hypothesis has generated a word, it is taken to cost this much less than its
+#: frequency says. These figures are in nats.
+_OPTIMISM = 3.0
+#: A word that costs this much more than its frequency says may have met no analysis that fits it.
+_ALARM = 4.0
+#: Then the last words are read again with a beam that is some times as wide,
+_WORDS_BACK = 8
+_WIDENING = 4
+#: and the result stands if that finds ten times the probability.
+_RECOVERY = np.log(10)
+#: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
+_FREE_TRIES, _WORDS_PER_TRY = 3, 16
+
+
+class Position(NamedTuple):
+    """The search after one word. All but `beam` has an entry for each leader's number."""
+
+    #: The best hypotheses, by leader and then best first.
+    beam: Hypotheses
+    #: The log probability of all the hypotheses that generated the word,
+    mass: Floats
+    #: the same without the word's own probability, and `mass` at the word before.
+    mass_before_word: Floats
+    previous_mass: Floats
+    #: Means over those hypotheses by their probability: of −log of their share, and of log p(word).
+    entropy: Floats
+    lexical: Floats
+    actions: Ints
+    recovered: NDArray[np.bool_]
+
+
+class BeamSearch:
+    """Reads `sentences` on construction. `stop` limits it to so many positions."""
+
+    def __init__(
+        self,
+        generative: GenerativeModel,
+        sentences: Sequence[Sequence[str]],
+        sizes: Sizes,
+        *,
+        stop: int | None = None,
+    ) -> None:
+        self.sizes = sizes
+        self.lengths = np.array([len(words) for words in sentences])
+        self.derivations = Derivations(self.lengths.tolist())
+        self.model = generative.begin(self.derivations, list(chain.from_iterable(sentences)))
+        self._unigram = self.model.unigram()
+
+        everyone, zeros = np.arange(len(sentences)), np.zeros(len(sentences))
+        start = Hypotheses.at(everyone, everyone, zeros)
+        #: Entry `i` is for the sentences after `i` positions.
+        self.positions = [
+            Position(start, zeros, zeros, zeros, zeros, zeros, 0 * everyone, zeros > 0)
+        ]
+        self._tries = 0 * everyone
+        self.leaders = [everyone * (not generative.shares_prefixes)]
+        for place in range(self.lengths.max() + 1)[:stop]:
+            leaders = everyone.copy()
+            seen: dict[object, int] = {}
+            for number in np.flatnonzero(self.lengths >= place).tolist():
+                key = self.leaders[-1][number], *sentences[number][place : place + 1]
+                leaders[number] = seen.setdefault(key, number)
+            self.leaders.append(leaders)
+            self.positions.append(self._read(np.array([*seen.values()]), place))
+
+    def beam_of(self, sentences: Ints, place: int) -> Hypotheses:
+        """These sentences' hypotheses after `place` positions, each under its own number."""
+        beam, leaders = self.positions[place].beam, self.leaders[place][sentences]
+        firsts = beam.sentence.searchsorted(leaders)
+        counts = beam.sentence.searchsorted(leaders, "right") - firsts
+        own = Ragged(np.repeat(firsts, counts), counts)
+        rows = own.values + own.places
+        return Hypotheses.at(sentences[own.owners], beam.node[rows], beam.score[rows])
+
+    def actions(self, nodes: Ints) -> list[list[int]]:
+        """The actions that lead to each node."""
+        paths = self.derivations.paths(nodes)
+        actions = self.derivations.nodes.action[paths.values]
+        return [own.tolist() for own in np.split(actions, paths.starts[1:])]
+
+    def _read(self, sentences: Ints, place: int) -> Position:
+        """One position, and a second try wherever the beam seems to have lost its way."""
+        before = self.positions[place].mass[self.leaders[place]]
+        position = self._step(self.beam_of(sentences, place), before, place, self.sizes)
+        reading = sentences[self.lengths[sentences] > place]
+        expected = before[reading] + self._unigram[self._words(place)[reading]]
+        may_try = self._tries[reading] < _FREE_TRIES + place // _WORDS_PER_TRY
+        suspects = reading[may_try & (position.mass[reading] < expected - _ALARM)]
+        self._tries += np.isin(self.leaders[place + 1], suspects)
+        if len(suspects):
+            beam, word_beam, fast_track, look_ahead = self.sizes
+            wide = Sizes(_WIDENING * beam, _WIDENING * word_beam, fast_track, look_ahead)
+            again = self._reread(suspects, max(0, place - _WORDS_BACK), place, wide)
+            is_better = again.mass[suspects] > position.mass[suspects] + _RECOVERY
+            position = self._mend(position, again, suspects[is_better])
+        stuck = sentences[np.isneginf(position.mass[sentences])]
+        if len(stuck):
+            # The bound on unary chains can leave every hypothesis in need of another word.
+            again = self._reread(stuck, 0, place, self.sizes, known_length=True)
+            position = self._mend(position, again._replace(previous_mass=before), stuck)
+        return position
+
+    def _reread(
+        self, sentences: Ints, first: int, last: int, sizes: Sizes, *, known_length: bool = False
+    ) -> Position:
+        beam = self.beam_of(sentences, first)
+        mass, actions = self.positions[first].mass[self.leaders[first]], 0 * self.lengths
+        for place in range(first, last + 1):
+            position = self._step(beam, mass, place, sizes, known_length=known_length)
+            beam, mass = Hypotheses.at(*position.beam[:3]), position.mass
+            actions += position.actions
+        return position._replace(actions=actions)
+
+    def _mend(self, position: Position, again: Position, sentences: Ints) -> Position:
+        """`position`, with the results of `again` for these sentences."""
+        is_new = np.isin(np.arange(len(self.lengths)), sentences)
+        old, new = position.beam, again.beam
+        beam = Hypotheses.join([old.pick(~is_new[old.sentence]), new.pick(is_new[new.sentence])])
+        again = again._replace(actions=position.actions + again.actions, recovered=is_new)
+        columns = (np.where(is_new, *pair) for pair in zip(again[1:], position[1:]))
+        return Position(beam.best(self.sizes.word_beam), *columns)
+
+    def _words(self, place: int) -> Ints:
+        """Each sentence's word at this position, or −1 after its last."""
+        return np.where(self.lengths > place, self.derivations.word_starts + place, -1)
+
+    def _step(
+        self,
+        beam: Hypotheses,
+        previous_mass: Floats,
+        place: int,
+        sizes: Sizes,
+        *,
+        known_length: bool = False,
+    ) -> Position:
+        derivations, system = self.derivations, self.model.system
+        words, count = self._words(place), len(self.lengths)
+
+        def score_word(sentences: Ints, nodes: Ints) -> Scores:
+            return self.model.score_words(nodes, words[sentences])
+
+        left = (self.lengths - place if known_length else UNKNOWN_LENGTH) * (words >= 0)
+        hope = (self._unigram[words] + _OPTIMISM).clip(max=0) * (words >= 0)
+        first = len(derivations)
+        found, actions = expand(self.model, beam, Goal(left, hope, score_word), sizes)
+
+        best = found.best(sizes.word_beam)
+        if len(best.node):
+            # Dropping what led nowhere keeps the memory of a long sentence small.
+            kept = derivations.since(first, best.node)
+            self.model.keep(first, kept)
+            at = derivations.keep(first, kept)(best.node)
+            has_word = words[best.sentence] >= 0
+            nodes = system.advance(derivations, at, np.where(has_word, SHIFT, system.last_action))
+            # The nodes before may be another leader's, whose next word is a different one.
+            derivations.nodes.sentence[nodes] = best.sentence
+            derivations.nodes.word[nodes[has_word]] = words[best.sentence[has_word]] + 1
+            self.model.update()
+            best = best._replace(node=nodes)
+
+        mass, mass_before_word = np.full((2, count), -np.inf)
+        np.logaddexp.at(mass, found.sentence, found.score)
+        np.logaddexp.at(mass_before_word, found.sentence, found.score - found.lexical)
+        log_shares = found.score - mass[found.sentence]
+        entropy, lexical = (
+            np.bincount(found.sentence, np.exp(log_shares) * values, count).astype(np.float64)
+            for values in (-log_shares, found.lexical)
+        )
+        recovered = np.zeros(count, dtype=bool)
+        return Position(
+            best, mass, mass_before_word, previous_mass, entropy, lexical, actions, recovered
+        )

@@ -1,0 +1,60 @@
+"""Keeping a top-down search to the trees that its sentences' constraints allow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..trees.arrays import Ints
+from ..trees.transitions.constraints import ANY, Constraints, State
+from ..trees.transitions.derivations import NT, REDUCE, SHIFT, START, Derivations
+from ..trees.transitions.system import TransitionSystem
+
+
+class ConstraintMask:
+    """A search must ask about each node before it asks about that node's successors."""
+
+    def __init__(
+        self,
+        system: TransitionSystem,
+        derivations: Derivations,
+        constraints: Sequence[Constraints | None],
+    ) -> None:
+        self.system, self.derivations, self.constraints = system, derivations, constraints
+        self._states: dict[int, State] = {}
+
+    def restrict(self, at: Ints, logits: NDArray) -> NDArray:
+        """The logits of the actions at the nodes `at`, with −∞ for those that lead to no tree."""
+        nodes, allowed = self.derivations[at], np.isfinite(logits)
+        states = {}
+        columns = nodes.sentence.tolist(), nodes.previous.tolist(), nodes.action.tolist()
+        for row, node, sentence, previous, action in zip(allowed, at.tolist(), *columns):
+            if (own := self.constraints[sentence]) is not None:
+                state = states[node] = self._after(own, previous, action)
+                self._narrow(row, own, state)
+        self._states = states
+        return np.where(allowed, logits, -np.inf)
+
+    def _after(self, constraints: Constraints, previous: int, action: int) -> State:
+        if action == START:
+            return State()
+        state = self._states[previous]
+        if action >= NT:
+            return state.opened(self.system.labels[action - NT])
+        return constraints.shifted(state) if action == SHIFT else state.reduced()
+
+    def _narrow(self, row: NDArray[np.bool_], constraints: Constraints, state: State) -> None:
+        row[SHIFT] = row[SHIFT] and constraints.can_finish(constraints.shifted(state))
+        row[REDUCE] = row[REDUCE] and constraints.can_reduce(state)
+        if row[NT] and not constraints.can_open(state, ANY):
+            row[NT:] = False
+            for label in constraints.labels_at(state.word):
+                row[NT + self.system.labels.index(label)] = constraints.can_open(state, label)
+        if not row.any():
+            raise InputError(
+                "The required spans lie too deep in their sentence: the model keeps at most "
+                f"{self.system.max_open} phrases open."
+            )

@@ -1,0 +1,1 @@
+"""Importance sampling: one model proposes trees, and the other rescores them."""

@@ -1,0 +1,139 @@
+"""Sampling trees from the discriminative model, in groups that share their prefix.
+
+Lay all trees side by side on [0, N), each as wide as N times its probability. With one uniform
+number r, the N samples are the trees under r, r + 1, ..., r + N − 1. So a tree is drawn as often
+on average as by independent samples, and it is drawn at all with probability min(1, its width).
+
+A sentence's samples start as one group, which splits among the actions at each step. Every
+distinct prefix is computed once.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...trees.arrays import Floats, Ints
+from ..constraint_mask import ConstraintMask
+from ..protocol import Pass
+
+Keys = NDArray[np.uint64]
+
+
+class Groups(NamedTuple):
+    """Samples that have made the same choices so far, with one entry for each group."""
+
+    node: Ints
+    samples: Ints
+    #: Whether the greedy search made these choices. That group lives on even with no sample.
+    is_greedy: NDArray[np.bool_]
+    #: The choices' log probability under the model.
+    log_q: Floats
+    #: The log of their width under the flattened model, and where in it the first sample lies.
+    log_width: Floats
+    offset: Floats
+    #: A hash of the seed, the sentence and the choices, which stands in for a random generator.
+    key: Keys
+
+    @property
+    def log_inclusion(self) -> Floats:
+        """log π, the probability that these choices were proposed at all."""
+        return np.where(self.is_greedy, 0, self.log_width.clip(max=0))
+
+
+class Proposal(NamedTuple):
+    #: One group for each distinct tree.
+    trees: Groups
+    #: For each node, the log probability of the actions that lead to it.
+    log_q: Floats
+
+
+def sentence_keys(sentences: Sequence[Sequence[str]], seed: int) -> Keys:
+    texts = ("\0".join([str(seed), *words]).encode() for words in sentences)
+    digests = [hashlib.blake2b(text, digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(digests), dtype="<u8").astype(np.uint64)
+
+
+def propose(
+    model: Pass,
+    counts: Ints,
+    keys: Keys,
+    *,
+    flattening: float,
+    with_greedy: bool = True,
+    mask: ConstraintMask | None = None,
+) -> Proposal:
+    """Draw `counts[i]` trees for sentence `i`, with the logits multiplied by `flattening`.
+
+    The greedy tree is added if `with_greedy`. A `mask` changes which trees are drawn, but not q.
+    """
+    derivations, system = model.derivations, model.system
+    groups = Groups(
+        node=np.arange(len(counts)),
+        samples=counts,
+        is_greedy=np.full(len(counts), with_greedy),
+        log_q=np.zeros(len(counts)),
+        log_width=np.log(counts),
+        offset=uniform(keys),
+        key=keys,
+    )
+    finished, prefixes = [], [groups.log_q]
+    while len(groups.node):
+        model.update()
+        logits = model.next_actions(groups.node).astype(np.float64)
+        logits -= logits.max(1, keepdims=True)
+        log_q = groups.log_q[:, None] + logits - np.log(np.exp(logits).sum(1, keepdims=True))
+        if mask:
+            logits = mask.restrict(groups.node, logits)
+            logits -= logits.max(1, keepdims=True)
+        cumulative = np.exp(flattening * logits).cumsum(1)
+        shares, offsets = _split(groups, cumulative / cumulative[:, -1:])
+        is_greedy = np.zeros(logits.shape, dtype=bool)
+        is_greedy[np.arange(len(logits)), logits.argmax(1)] = groups.is_greedy
+        parents, actions = chosen = np.nonzero(shares | is_greedy)
+        log_width = groups.log_width - np.log(cumulative[:, -1])
+        groups = Groups(
+            node=system.advance(derivations, groups.node[parents], actions),
+            samples=shares[chosen],
+            is_greedy=is_greedy[chosen],
+            log_q=log_q[chosen],
+            log_width=log_width[parents] + flattening * logits[chosen],
+            offset=offsets[chosen].clip(min=0),
+            key=mix(groups.key[parents] + actions.astype(np.uint64)),
+        )
+        prefixes.append(groups.log_q)
+        final = system.is_final(derivations, groups.node)
+        if final.any():
+            finished.append(Groups._make(column[final] for column in groups))
+            groups = Groups._make(column[~final] for column in groups)
+    return Proposal(Groups._make(map(np.concatenate, zip(*finished))), np.concatenate(prefixes))
+
+
+def _split(groups: Groups, cumulative: Floats) -> tuple[Ints, Floats]:
+    """Each action's samples and offset, from the cumulative probabilities: (groups, actions)."""
+    # A lone sample lies anywhere in its group. Placing it afresh keeps its precision.
+    is_narrow = groups.log_width <= 0
+    offset = np.where(is_narrow, uniform(groups.key), groups.offset)[:, None]
+    edges = np.zeros((len(cumulative), 1 + cumulative.shape[1]))
+    edges[:, 1:] = cumulative * np.exp(groups.log_width.clip(min=0))[:, None]
+    samples = groups.samples[:, None]
+    before = np.ceil(edges - offset).astype(np.int64).clip(0, samples)
+    # Rounding must not lose a sample beyond the last edge.
+    before = np.where(edges == edges[:, -1:], samples, before)
+    return before[:, 1:] - before[:, :-1], offset + before - edges
+
+
+def uniform(keys: Keys) -> Floats:
+    return (keys >> np.uint64(11)) / 2.0**53
+
+
+def mix(keys: Keys) -> Keys:
+    """The output function of SplitMix64 (Steele et al. 2014)."""
+    keys = keys + np.uint64(0x9E3779B97F4A7C15)
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

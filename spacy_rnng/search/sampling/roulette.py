@@ -1,0 +1,104 @@
+"""Scoring the proposed trees from left to right, and giving up early on the hopeless ones.
+
+Every few steps a sentence's trees are compared at the last word that all have reached. With x' and
+y' the words and actions up to there, a tree's promise is
+
+    log q(y | x) + β (log p(x', y') − log q(y' | x))
+
+A tree survives if that is near the best, or if it looks set to add much to p(x). Any other survives
+by chance, and its π(y) is multiplied by that chance. So the estimate of p(x) stays unbiased.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...trees.arrays import Floats, Ints
+from ...trees.transitions.derivations import SHIFT, Derivations
+from ..protocol import GenerativeModel, WordPass
+from ..scores import node_scores
+from .importance import Candidates
+from .proposal import Proposal, mix, uniform
+
+#: Below 1, since q has seen the words to come and p has not.
+_BETA = 0.6
+_STEPS = 6
+#: With N samples, a tree is safe with 1 / N of the sum, or 1 / 2N of the best. N counts as at
+#: least this many.
+_LEAST_ODDS = 64
+
+
+class Survivors(NamedTuple):
+    #: The generative model's pass, over derivations of its own, and each node's log probability.
+    scored: WordPass
+    node_scores: Floats
+    trees: Candidates
+
+
+def score_all(
+    generative: GenerativeModel, proposed: Derivations, proposal: Proposal, words: Sequence[str]
+) -> Survivors:
+    """As `score_promising`, but every tree survives."""
+    scored, trees = generative.begin(proposed, words), proposal.trees
+    candidates = Candidates(trees.node, trees.log_q, trees.log_inclusion)
+    return Survivors(scored, node_scores(scored), candidates)
+
+
+def score_promising(
+    generative: GenerativeModel, proposed: Derivations, proposal: Proposal, words: Sequence[str]
+) -> Survivors:
+    """`proposal` holds trees of `proposed`, and `words` are the whole batch's."""
+    trees = proposal.trees
+    sentences, paths = proposed.nodes.sentence[trees.node], proposed.paths(trees.node)
+    starts, count = paths.starts, len(proposed.word_ends)
+    margins = np.log(np.bincount(sentences, trees.samples).clip(min=_LEAST_ODDS))[sentences]
+    # Each tree's SHIFT nodes: `shifts[offsets[tree] + word]` is the one that leads up to `word`.
+    shifts = paths.values[proposed.nodes.action[paths.values] == SHIFT]
+    lengths = proposed.word_ends - proposed.word_starts
+    offsets = lengths[sentences].cumsum() - proposed.word_ends[sentences] - 1
+
+    derivations = Derivations(lengths.tolist())
+    scored = generative.begin(derivations, words)
+    # For each proposed node its number in `derivations`, and for those their log probabilities.
+    numbers = np.arange(len(proposed))
+    scores, log_p = np.zeros((2, len(proposed)))
+    log_inclusion, alive = trees.log_inclusion, np.arange(len(sentences))
+    done = 0
+    while len(going := alive[paths.lengths[alive] > done]):
+        first = len(derivations.steps)
+        for step in range(done, min(done + _STEPS, paths.lengths[going].max())):
+            going = going[paths.lengths[going] > step]
+            derivations.take(proposed, np.unique(paths.values[starts[going] + step]), numbers)
+        scored.update()
+        done += _STEPS
+        new = slice(derivations.steps[first].start, len(derivations))
+        scores[new] = node_scores(scored, new)
+        for own in derivations.steps[first:]:
+            log_p[own] = log_p[derivations.nodes.previous[own]] + scores[own]
+
+        owners, steps = sentences[alive], paths.lengths[alive]
+        reached = proposed.nodes.word[paths.values[starts[alive] + steps.clip(max=done) - 1]]
+        word = _reduce(np.minimum, reached, owners, count)
+        # Before a sentence's first word, its trees are compared at their start.
+        at = np.where(word > proposed.word_starts[owners], shifts[offsets[alive] + word], owners)
+        promise = trees.log_q[alive] + _BETA * (log_p[numbers[at]] - proposal.log_q[at])
+        term = promise - log_inclusion[alive]
+        log_chance = margins[alive] + np.maximum(
+            promise - _reduce(np.maximum, promise, owners, count) + np.log(2),
+            term - _reduce(np.logaddexp, term, owners, count),
+        )
+        log_chance = log_chance.clip(max=0) * (steps > done)
+        log_inclusion[alive] += log_chance
+        alive = alive[uniform(mix(trees.key[alive] + np.uint64(done))) < np.exp(log_chance)]
+    candidates = Candidates(numbers[trees.node[alive]], trees.log_q[alive], log_inclusion[alive])
+    return Survivors(scored, scores[: len(derivations)], candidates)
+
+
+def _reduce(operation: np.ufunc, values: np.ndarray, owners: Ints, count: int) -> np.ndarray:
+    """For each value, the result over all that have its owner. Every owner has a value."""
+    order = owners.argsort(kind="stable")
+    firsts = owners[order].searchsorted(np.arange(count))
+    return operation.reduceat(values[order], firsts)[owners]

@@ -1,0 +1,77 @@
+"""The settings of a search."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+
+INFERENCES = ("sampling", "greedy", "beam")
+
+
+class Sizes(NamedTuple):
+    beam: int
+    word_beam: int
+    fast_track: int
+    look_ahead: bool
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """How sentences are decoded into trees. Each field is a setting of the component."""
+
+    inference: str
+    samples: int
+    flattening: float
+    proposal_weight: float
+    seed: int
+    attention: bool
+    beam_size: int = 100
+    word_beam_size: int = 10
+    fast_track: int = 1
+    look_ahead: bool = True
+    partial_trees: int = 0
+    k_best: int = 5
+    calibration: Sequence[float] = (1.0, 0.0)
+    #: Without roulette every sample is scored, so that generative models rescore the same trees.
+    roulette: bool = True
+
+    def __post_init__(self) -> None:
+        if self.inference not in INFERENCES:
+            choices = ", ".join(INFERENCES)
+            raise InputError(f"Unknown inference {self.inference!r}. Choose from: {choices}.")
+        lowest = {
+            "samples": 1,
+            "beam_size": 1,
+            "word_beam_size": 1,
+            "fast_track": 0,
+            "partial_trees": 0,
+            "k_best": 1,
+        }
+        for name, least in lowest.items():
+            if getattr(self, name) < least:
+                raise InputError(f"{name} is {getattr(self, name)}, but must be at least {least}.")
+        if not 0 < self.flattening < math.inf:
+            raise InputError(f"flattening is {self.flattening}, but must be above 0.")
+        if not 0 <= self.proposal_weight <= 1:
+            raise InputError(f"proposal_weight is {self.proposal_weight}, but must be from 0 to 1.")
+        if len(self.calibration) != 2:
+            raise InputError(f"calibration is {self.calibration}, but must be [slope, intercept].")
+
+    @property
+    def needs_generative(self) -> bool:
+        return self.inference != "greedy" or self.attention
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(self.beam_size, self.word_beam_size, self.fast_track, self.look_ahead)
+
+    def but(self, **settings: Any) -> Decoder:
+        """A copy with those of the `settings` that are not `None`."""
+        names = [field.name for field in fields(self)]
+        if unknown := sorted(set(settings) - set(names)):
+            raise InputError(f"Unknown setting {unknown[0]!r}. Choose from: {', '.join(names)}.")
+        return replace(self, **{name: own for name, own in settings.items() if own is not None})

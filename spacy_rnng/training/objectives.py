@@ -1,0 +1,112 @@
+"""What differs between the parts that a run can train: one step, and the scores on dev."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import minibatch
+from thinc.api import Optimizer, set_dropout_rate
+
+from ..pipeline.corpus import make_example
+from ..trees.tree import Tree
+from ..trees.variation import join_hyphens, vary
+from ..trees.words import normalise
+from .schedule import Schedule
+
+#: An epoch's scores, by the column in which they are shown.
+Row = dict[str, float]
+
+
+@dataclass
+class Objective(ABC):
+    nlp: Language
+    name: str
+    schedule: Schedule
+    optimizer: Optimizer
+
+    def __post_init__(self) -> None:
+        self._training = self.nlp.config.interpolate()["training"]
+
+    def update(self, trees: list[Tree], random: Random) -> float:
+        """One step of every component that learns. Returns the trees' loss."""
+        share = self.schedule.variation
+        trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
+        if share := self.schedule.joined_hyphens:
+            trees = [join_hyphens(tree) if random.random() < share else tree for tree in trees]
+        losses = self.nlp.update(
+            [make_example(self.nlp.vocab, tree) for tree in trees],
+            drop=self.schedule.dropout,
+            sgd=self.optimizer,
+            exclude=self._training["frozen_components"],
+            annotates=self._training["annotating_components"],
+        )
+        return losses[self.name]
+
+    @abstractmethod
+    def evaluate(self, dev: Iterable[Tree]) -> Row: ...
+
+    @abstractmethod
+    def merit(self, row: Row) -> float:
+        """The epoch with the most is kept."""
+
+
+class _Brackets(Objective):
+    def evaluate(self, dev: Iterable[Tree]) -> Row:
+        examples = [make_example(self.nlp.vocab, tree) for tree in dev]
+        search = {self.name: {"inference": "greedy", "attention": False}}
+        scores = self.nlp.evaluate(examples, component_cfg=search)
+        return {"dev F1": 100 * scores["brackets_f"], "dev tags": 100 * scores["rnng_tag_acc"]}
+
+    def merit(self, row: Row) -> float:
+        return row["dev F1"]
+
+
+class _Sentiment(Objective):
+    def evaluate(self, dev: Iterable[Tree]) -> Row:
+        scores = self.nlp.evaluate([make_example(self.nlp.vocab, t, brackets=True) for t in dev])
+        return {f"dev {own}s": 100 * scores[f"sentiment_{own}_acc"] for own in ("root", "node")}
+
+    def merit(self, row: Row) -> float:
+        return row["dev roots"] + row["dev nodes"]
+
+
+class _JointLoss(Objective):
+    """It needs no Docs, and making them would take a tenth of the step."""
+
+    @property
+    def _layer(self) -> Any:
+        return self.nlp.get_pipe(self.name).model.get_ref("generative")  # type: ignore[attr-defined]
+
+    def update(self, trees: list[Tree], random: Random) -> float:
+        set_dropout_rate(self._layer, self.schedule.dropout)
+        loss, backprop = self._layer.begin_update(list(map(_normalised, trees)))
+        backprop(1 / sum(len(tree.words) for tree in trees))
+        self._layer.finish_update(self.optimizer)
+        return loss
+
+    def evaluate(self, dev: Iterable[Tree]) -> Row:
+        """−log p(words, tree) for each word of the trees that the model can build."""
+        system = self._layer.shims[0].network.system
+        trees = sorted(map(_normalised, filter(system.can_build, dev)), key=lambda t: len(t.words))
+        loss = sum(self._layer.predict(batch) for batch in minibatch(trees, 128))
+        return {"dev loss": loss / sum(len(tree.words) for tree in trees) if trees else math.inf}
+
+    def merit(self, row: Row) -> float:
+        return -row["dev loss"]
+
+
+OBJECTIVES: dict[str, type[Objective]] = {
+    "discriminative": _Brackets,
+    "generative": _JointLoss,
+    "sentiment": _Sentiment,
+}
+
+
+def _normalised(tree: Tree) -> Tree:
+    return replace(tree, words=tuple(map(normalise, tree.words)))

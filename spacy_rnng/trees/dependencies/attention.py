@@ -1,0 +1,42 @@
+"""Heads from attention (Kuncoro et al. 2017).
+
+A phrase's head is that of the child with the largest weight, and the other children's heads
+depend on it. With the weights `S: 0.2 0.8` and `NP: 0.1 0.9`, in `(S (NP The cat) meows)` the
+word `The` depends on `cat`, and `cat` on `meows`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..tree import Tree
+
+
+class Heads(NamedTuple):
+    """Indices into a tree's words."""
+
+    #: Each phrase's head word.
+    of_phrases: list[int]
+    #: The word that each word depends on. The root's head depends on itself.
+    of_words: list[int]
+
+
+def attention_heads(tree: Tree, attention: Sequence[Sequence[float]]) -> Heads:
+    """`attention` has a weight for each child of each phrase. Of equal weights the first wins."""
+    heads = Heads([0] * len(tree.phrases), list(range(len(tree.words))))
+    children = tree.children()
+    # Pre-order, read backwards, reaches every phrase after those inside it.
+    for phrase in reversed(range(len(tree.phrases))):
+        candidates = [
+            child.number if child.is_word else heads.of_phrases[child.number]
+            for child in children[phrase]
+        ]
+        weights = list(attention[phrase])
+        if len(weights) != len(candidates):
+            raise ValueError(f"{len(weights)} weights for a phrase of {len(candidates)} children.")
+        head = candidates[weights.index(max(weights))]
+        heads.of_phrases[phrase] = head
+        for candidate in candidates:
+            heads.of_words[candidate] = head
+    return heads

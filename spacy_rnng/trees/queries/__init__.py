@@ -1,0 +1,1 @@
+"""Questions about one tree: patterns, coordination and complexity."""

@@ -1,0 +1,1 @@
+"""Reading treebanks: brackets, cleaning, presets and splits."""

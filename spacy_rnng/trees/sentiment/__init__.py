@@ -1,0 +1,1 @@
+"""Trees as the sentiment model reads them."""

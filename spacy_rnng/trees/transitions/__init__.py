@@ -1,0 +1,1 @@
+"""Trees as sequences of actions: the systems, their oracles, and constraints."""

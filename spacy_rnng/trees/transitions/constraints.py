@@ -1,0 +1,138 @@
+"""Which top-down actions can still lead to a tree that has some phrases and crosses no span."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ...errors import InputError
+from ..ranges import Range
+from ..tree import Phrase
+
+#: The label of a required phrase that may have any.
+ANY = ""
+
+
+class State(NamedTuple):
+    """What matters of a derivation. Both stacks have their outermost entry first."""
+
+    word: int = 0
+    #: The open phrases' labels and starts.
+    open: tuple[tuple[str, int], ...] = ()
+    #: The required phrases that have begun, and that no closed phrase has matched.
+    unmet: tuple[Phrase, ...] = ()
+    #: After a REDUCE: where that phrase starts, and how many closed phrases have its words.
+    closed_start: int = -1
+    chain: int = 0
+
+    def opened(self, label: str) -> State:
+        return State(self.word, (*self.open, (label, self.word)), self.unmet)
+
+    def reduced(self) -> State:
+        (label, start), unmet = self.open[-1], self.unmet
+        if unmet and _fits(label, start, unmet[-1]) and unmet[-1].end == self.word:
+            unmet = unmet[:-1]
+        chain = 1 + self.chain * (start == self.closed_start)
+        return State(self.word, self.open[:-1], unmet, start, chain)
+
+
+class Constraints:
+    """`required` phrases over the same words are a unary chain, the outermost first."""
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        required: Iterable[Phrase],
+        uncrossed: Iterable[Range],
+        *,
+        max_unary: int,
+    ) -> None:
+        self.words, self.max_unary = words, max_unary
+        self.required = self._in_order(required)
+        self._starting = {
+            start: tuple(own) for start, own in groupby(self.required, lambda phrase: phrase.start)
+        }
+        # For each gap between words: the latest start and the earliest end of the spans around it.
+        self._start_around = [-1] * (len(words) + 1)
+        self._end_around = [len(words)] * (len(words) + 1)
+        spans = {*uncrossed, *(phrase[1:] for phrase in self.required)}
+        for start, end in spans:
+            for gap in range(start + 1, end):
+                self._start_around[gap] = max(self._start_around[gap], start)
+                self._end_around[gap] = min(self._end_around[gap], end)
+        for _, start, end in self.required:
+            if self._first_end(start, end) != end:
+                other = min(
+                    s for s in spans if s[0] < start < s[1] < end or start < s[0] < end < s[1]
+                )
+                raise InputError(
+                    f"{self._quote(start, end)} cannot be a constituent, "
+                    f"as it would cross {self._quote(*other)}."
+                )
+
+    def labels_at(self, word: int) -> set[str]:
+        """The labels that may fare better than others when opened before this word."""
+        return {phrase.label for phrase in self._starting.get(word, ())} - {ANY}
+
+    def shifted(self, state: State) -> State:
+        return State(state.word + 1, state.open, state.unmet + self._starting.get(state.word, ()))
+
+    def can_open(self, state: State, label: str) -> bool:
+        """Whether a tree is left after NT(label), with any required phrases opened inside it."""
+        starting, state = self._starting.get(state.word, ()), state.opened(label)
+        for first in range(len(starting), -1, -1):
+            inner = tuple((phrase.label, state.word) for phrase in starting[first:])
+            if self.can_finish(self.shifted(state._replace(open=state.open + inner))):
+                return True
+        return False
+
+    def can_reduce(self, state: State) -> bool:
+        start = state.open[-1][1]
+        return self._first_end(start, state.word) == state.word and self.can_finish(state.reduced())
+
+    def can_finish(self, state: State) -> bool:
+        """Whether the open phrases can be given ends, after a SHIFT or a REDUCE.
+
+        They are taken from the innermost. An earlier end never does harm, so for each number of
+        requirements still unmet only the earliest end is kept, with the shortest chain.
+        """
+        best, inner_start = {len(state.unmet): (state.word, state.chain)}, state.closed_start
+        for depth in range(len(state.open) - 1, -1, -1):
+            (label, start), found = state.open[depth], []
+            for left, (end, chain) in best.items():
+                chain *= start == inner_start
+                least = max(end + (chain >= self.max_unary), len(self.words) * (depth == 0))
+                options = [(left, self._first_end(start, least))]
+                if left and _fits(label, start, state.unmet[left - 1]):
+                    options.append((left - 1, state.unmet[left - 1].end))
+                found += [(n, (e, 1 + chain * (e == end))) for n, e in options if e >= least]
+            best, inner_start = dict(sorted(found, reverse=True)), start
+        return 0 in best
+
+    def _first_end(self, start: int, least: int) -> int:
+        """The earliest end from `least` on with which a phrase crosses nothing, or -1."""
+        ends = range(least, self._end_around[start] + 1)
+        return next((end for end in ends if self._start_around[end] <= start), -1)
+
+    def _in_order(self, required: Iterable[Phrase]) -> list[Phrase]:
+        found: list[Phrase] = []
+        ordered = sorted(dict.fromkeys(required), key=lambda phrase: (phrase.start, -phrase.end))
+        for words, group in groupby(ordered, lambda phrase: phrase[1:]):
+            chain = list(group)
+            chain = [phrase for phrase in chain if phrase.label != ANY] or chain
+            if len(chain) > self.max_unary:
+                raise InputError(
+                    f"{self._quote(*words)} is required to have {len(chain)} labels, "
+                    f"but the model gives the same words at most {self.max_unary}."
+                )
+            found += chain
+        return found
+
+    def _quote(self, start: int, end: int) -> str:
+        words = self.words[start:end]
+        return repr(" ".join(words if len(words) < 10 else [*words[:4], "...", *words[-4:]]))
+
+
+def _fits(label: str, start: int, required: Phrase) -> bool:
+    return start == required.start and required.label in (ANY, label)

@@ -1,0 +1,158 @@
+"""Parser configurations for a batch of sentences, in one append-only table.
+
+Every action pushes one item on the stack, so a configuration, the action that led to it and
+the top of its stack are the same *node*: a row of integers that point at earlier rows. A
+stack is never copied, and derivations that share a prefix share its nodes.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Ragged
+
+#: The action of a start node. NT(label) is the action `NT + label`.
+START, SHIFT, REDUCE, NT = -1, 0, 1, 2
+
+
+class Nodes(NamedTuple):
+    """Columns of integers, with one entry for each node."""
+
+    sentence: Ints
+    #: The action that made this node, and the node at which it was taken.
+    action: Ints
+    previous: Ints
+    #: The node under this one on the stack, and how many items the stack holds.
+    below: Ints
+    depth: Ints
+    #: The next word, counted through the whole batch.
+    word: Ints
+    #: The innermost open nonterminal, and how many are open.
+    opener: Ints
+    open_count: Ints
+    #: The height of the tallest child of the innermost open phrase; a word's is 0.
+    tallest: Ints
+    #: The length of the unary chain at the top of the stack; a word's is 0.
+    chain: Ints
+    #: How many nonterminals were opened in a row, up to the innermost.
+    run: Ints
+    #: The words that the open phrases still need to keep their unary chains in bounds.
+    debt: Ints
+
+
+class Derivations:
+    """Nodes in the order of their making. Node `i` is where sentence `i` starts."""
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        self.word_ends: Ints = np.cumsum(lengths, dtype=np.int64)
+        self.word_starts: Ints = self.word_ends - np.asarray(lengths, dtype=np.int64)
+        #: The nodes that each call of `append` added: step `t` is `t` actions from a start.
+        self.steps: list[slice] = []
+        self._table = np.zeros((len(Nodes._fields), 4 * sum(lengths)), dtype=np.int64)
+        self._size = 0
+        own = np.arange(len(lengths))
+        zeros = np.zeros_like(own)
+        self.append(
+            Nodes(*[zeros] * len(Nodes._fields))._replace(
+                sentence=own,
+                action=zeros + START,
+                previous=own,
+                below=own,
+                opener=own,
+                word=self.word_starts,
+            )
+        )
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: Ints | slice) -> Nodes:
+        if isinstance(index, np.ndarray):
+            return Nodes._make(self._table.take(index, 1))
+        return Nodes._make(self._table[:, : self._size][:, index])
+
+    def append(self, nodes: Nodes) -> Ints:
+        """Add one step's nodes, or one node of scalars, and return their numbers."""
+        step = slice(self._size, self._size + nodes.action.size)
+        if step.stop > self._table.shape[1]:
+            self._table = np.pad(self._table, ((0, 0), (0, step.stop)))
+        self._table[:, step if nodes.action.ndim else step.start] = nodes
+        self._size = step.stop
+        self.steps.append(step)
+        #: Every node's columns.
+        self.nodes = self[:]
+        return np.arange(step.start, step.stop)
+
+    def steps_from(self, first: int) -> list[slice]:
+        """The steps whose nodes have at least this number."""
+        return self.steps[bisect_left(self.steps, first, key=attrgetter("start")) :]
+
+    def take(self, source: Derivations, nodes: Ints, numbers: Ints) -> None:
+        """Add some of one step of `source`. `numbers` maps its nodes to ours, and is updated."""
+        numbers[nodes] = np.arange(len(self), len(self) + len(nodes))
+        own = source[nodes]
+        self.append(
+            own._replace(
+                previous=numbers[own.previous], below=numbers[own.below], opener=numbers[own.opener]
+            )
+        )
+
+    def since(self, first: int, ends: Ints) -> Ints:
+        """The nodes from `first` on that are one of `ends` or lead to one, in order."""
+        ends = ends[ends >= first]
+        return np.unique(_follow(self.nodes.previous, ends, 0 * ends + first - 1).values)
+
+    def keep(self, first: int, kept: Ints) -> Callable[[Ints], Ints]:
+        """Drop all nodes from `first` on but `kept`. Returns the map to the new numbers.
+
+        The steps lose their meaning, except that later ones are added as before.
+        """
+
+        def renumber(nodes: Ints) -> Ints:
+            return np.where(nodes < first, nodes, first + kept.searchsorted(nodes))
+
+        own = self[kept]
+        self._size = first
+        self.steps[1:] = []
+        self.append(
+            own._replace(
+                previous=renumber(own.previous),
+                below=renumber(own.below),
+                opener=renumber(own.opener),
+            )
+        )
+        return renumber
+
+    def paths(self, ends: Ints) -> Ragged:
+        """The nodes that lead to each of `ends`, in order and without the start node."""
+        return _follow(self.nodes.previous, ends, np.full_like(ends, len(self.word_ends) - 1))
+
+    def sum_along_paths(self, values: Floats) -> Floats:
+        """For each node, the sum of `values` over it and the nodes that lead to it."""
+        sums = values.copy()
+        for step in self.steps[1:]:
+            sums[step] += sums[self.nodes.previous[step]]
+        return sums
+
+    def items_above(self, tops: Ints, bottoms: Ints) -> Ragged:
+        """The stack items over each of `bottoms`, up to and including each of `tops`."""
+        return _follow(self.nodes.below, tops, bottoms)
+
+
+def _follow(pointers: Ints, firsts: Ints, stops: Ints) -> Ragged:
+    """Follow `pointers` from each first node while above its stop; list them backwards."""
+    owners = np.arange(len(firsts))
+    nodes, seen_nodes, seen_owners = firsts, [firsts], [owners]
+    while len(nodes):
+        nodes = pointers[nodes]
+        going = nodes > stops
+        nodes, stops, owners = nodes[going], stops[going], owners[going]
+        seen_nodes.append(nodes)
+        seen_owners.append(owners)
+    nodes, owners = np.concatenate(seen_nodes), np.concatenate(seen_owners)
+    return Ragged(nodes[np.lexsort((nodes, owners))], np.bincount(owners, minlength=len(firsts)))
