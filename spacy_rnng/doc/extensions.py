@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
@@ -12,7 +11,7 @@ from spacy.tokens import Doc, Span, Token
 from ..trees.interchange import to_nltk
 from ..trees.measures import Measures, PartialTree, perplexity
 from ..trees.tree import Child
-from . import benepar
+from . import benepar, traces
 from .lookup import (
     find_phrase,
     find_sentence,
@@ -113,7 +112,7 @@ def span_k_best(span: Span) -> list[tuple[nltk.Tree, float]] | None:
         return None
     tree = stored.tree()
     return [
-        (to_nltk(replace(tree, phrases=phrases)).phrases[0], probability)
+        (to_nltk(tree.with_phrases(phrases)).phrases[0], probability)
         for phrases, probability in read_k_best(stored.record)
     ]
 
@@ -183,6 +182,9 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
     (Span, "k_best"): span_k_best,
     (Span, "confidence"): span_confidence,
     (Span, "tree"): span_tree,
+    (Span, "functions"): traces.functions,
+    (Span, "traces"): traces.traces,
+    (Span, "full_tree"): traces.full_tree,
     (Span, "attention"): span_attention,
     (Span, "attention_head"): span_attention_head,
     (Token, "attention_head"): token_attention_head,

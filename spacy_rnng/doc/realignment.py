@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from spacy.tokens import Token
 
+from ..trees.editing import edit
 from ..trees.parses import Parse
 from ..trees.tree import Child, Phrase, Tree
 
@@ -41,7 +42,8 @@ def realign(
     for token, start, end in zip(tokens, starts, ends):
         first, last = bisect_right(word_starts, start) - 1, bisect_left(word_starts, end) - 1
         tags.append(parse.tree.tags[first] if first == last else token.tag_ or UNKNOWN_TAG)
-    tree = Tree(words, tuple(tags), tuple(kept.values()))
+    gaps = [*(bisect_left(starts, start) for start in word_starts), len(starts)]
+    tree = edit(parse.tree, kept, words, tags, gaps.__getitem__)
     # Measures belong to the stored words. `lookup.stored_words` finds those of a token.
     confidence = parse.confidence and [parse.confidence[number] for number in kept]
     parse = parse._replace(reading=None, confidence=confidence)

@@ -18,7 +18,7 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..trees.measures import Measures, PartialTree, Reading
 from ..trees.parses import Alternative, Parse
-from ..trees.tree import Phrase, Tree
+from ..trees.tree import Empty, Phrase, Tree
 
 FORMAT_VERSION = 1
 RECORD_NAME = "rnng_record"
@@ -37,7 +37,15 @@ class StoredSentence(NamedTuple):
         """The tree over the words as they were when it was stored."""
         text, record = self.text, self.record
         words = [text[start:end] for start, end in zip(record["word_starts"], record["word_ends"])]
-        return Tree(tuple(words), tuple(record["tags"]), _read_phrases(record))
+        functions = empties = None
+        if "functions" in record:
+            functions = tuple(map(_split_functions, record["functions"]))
+        if "empties" in record:
+            empties = tuple(
+                Empty(label, _split_functions(own), *rest)
+                for label, own, *rest in record["empties"]
+            )
+        return Tree(tuple(words), tuple(record["tags"]), _read_phrases(record), functions, empties)
 
     def parse(self) -> Parse:
         record = self.record
@@ -151,6 +159,10 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
         "tags": list(tree.tags),
         **_phrase_fields(tree.phrases),
     }
+    if tree.functions is not None:
+        record["functions"] = list(map("-".join, tree.functions))
+    if tree.empties is not None:
+        record["empties"] = [[own.label, "-".join(own.functions), *own[2:]] for own in tree.empties]
     if parse.attention is not None:
         record["attention"] = [list(map(float, weights)) for weights in parse.attention]
     if parse.lm_score is not None:
@@ -177,6 +189,10 @@ def _phrase_fields(phrases: Sequence[Phrase]) -> Record:
 
 def _read_phrases(fields: Record) -> tuple[Phrase, ...]:
     return tuple(map(Phrase, fields["labels"], fields["starts"], fields["ends"]))
+
+
+def _split_functions(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("-")) if joined else ()
 
 
 def _read_reading(record: Record) -> Reading:

@@ -53,9 +53,16 @@ class TreeCorpus:
         self._sentences: list[tuple[str, str]] = []
         lengths, phrases = [], []
         for file in _find_files(Path(path)):
-            for _, text, record in _read_file(file):
+            # A treebank in which no tree has function tags, or traces, does not mark them.
+            doc_bin = _open(file)
+            unmarked = [
+                field
+                for field in ("functions", "empties")
+                if not any(any(own.record.get(field, ())) for own in _read_file(doc_bin, file))
+            ]
+            for _, text, record in _read_file(doc_bin, file):
                 if not record.get("is_fallback"):
-                    for field in ("attention", "confidence", "k_best"):
+                    for field in ("attention", "confidence", "k_best", *unmarked):
                         record.pop(field, None)
                     self._sentences.append((text, json.dumps(record, separators=(",", ":"))))
                     lengths.append(len(record["tags"]))
@@ -165,9 +172,8 @@ def _find_files(path: Path) -> list[Path]:
     return files
 
 
-def _read_file(path: Path) -> Iterator[StoredSentence]:
+def _read_file(doc_bin: DocBin, path: Path) -> Iterator[StoredSentence]:
     """Read the records straight from the DocBin, since making its Docs is many times slower."""
-    doc_bin = _open(path)
     strings = {get_string_id(string): string for string in doc_bin.strings}
     # One unpacker for all, since setting it up takes longer than reading a sentence.
     unpacker = msgpack.Unpacker(raw=False, use_list=False, max_buffer_size=0)

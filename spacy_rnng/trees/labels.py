@@ -1,8 +1,10 @@
 """The parts of a label such as `NP-SBJ-1`: a category, function tags and indices."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+EMPTY_TAG = "-NONE-"
 ROOT_WRAPPERS = frozenset({"", "ROOT", "TOP", "S1"})
 PUNCTUATION_TAGS = frozenset({",", ":", ".", "``", "''"})
 
@@ -20,3 +22,22 @@ def base_label(label: str) -> str:
 def without_indices(label: str) -> str:
     """`NP-SBJ-1` and `NP-SBJ=2` give `NP-SBJ`."""
     return _INDEX.sub("", label)
+
+
+@lru_cache(maxsize=4096)
+def function_tags(label: str) -> tuple[str, ...]:
+    """`PP-LOC-PRD-1` gives `("LOC", "PRD")`."""
+    parts = re.split("[-=]", label.removeprefix(base_label(label)))
+    return tuple(dict.fromkeys(part for part in parts if part and not part.isdecimal()))
+
+
+@lru_cache(maxsize=4096)
+def coindex(label: str) -> str | None:
+    """`NP-SBJ-1` and `*T*-1` give `"1"`. The `=2` of a gapped conjunct is no such index."""
+    found = re.search(r"(?<=.)-(\d+)(?=[-=]|$)", label)
+    return found[1] if found else None
+
+
+def join_label(label: str, functions: Sequence[str]) -> str:
+    """The label in a treebank's notation. It may have its function tags already."""
+    return "-".join([base_label(label), *functions]) if functions else label

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 BRACKET_ESCAPES = {
@@ -33,17 +33,39 @@ class Child(NamedTuple):
     number: int
 
 
+class Empty(NamedTuple):
+    """A node without words: an empty element such as `(NP-SBJ (-NONE- *))`, or a phrase of them.
+
+    `parent` and `antecedent` count through a tree's phrases, and then on through its `empties`.
+    """
+
+    #: `""` for an element that has no phrase of its own, such as the complementiser `0`.
+    label: str
+    functions: tuple[str, ...]
+    #: `*T*`, `*`, `0` and so on, or `""` for a phrase that holds other empty nodes.
+    kind: str
+    #: The word that follows it.
+    position: int
+    parent: int
+    antecedent: int | None = None
+
+
 @dataclass(frozen=True)
 class Tree:
     """A sentence and its phrases in pre-order, the root first.
 
     `(S (NP (DT The) (NN cat)) (VP (VBZ meows)))` has the words `The cat meows`, the tags
     `DT NN VBZ` and the phrases `S 0 3`, `NP 0 2`, `VP 2 3`. Words hold real brackets.
+
+    Trees are equal if those three are. `editing.py` changes a tree and keeps the rest in step.
     """
 
     words: tuple[str, ...]
     tags: tuple[str, ...]
     phrases: tuple[Phrase, ...]
+    #: Each phrase's function tags, and the empty nodes in pre-order. `None` where they are unknown.
+    functions: tuple[tuple[str, ...], ...] | None = field(default=None, compare=False, repr=False)
+    empties: tuple[Empty, ...] | None = field(default=None, compare=False, repr=False)
 
     def walk(self) -> Iterator[Child | None]:
         """Visit the tree depth first: each phrase, each word, and `None` at a phrase's end."""
@@ -85,11 +107,44 @@ class Tree:
         later = () if node.is_word else islice(self.phrases, node.number, None)
         below = takewhile(lambda phrase: phrase.start < end, later)
         phrases = tuple(Phrase(own.label, own.start - start, own.end - start) for own in below)
-        return Tree(self.words[start:end], self.tags[start:end], phrases)
+        own = slice(node.number, node.number + len(phrases))
+        return Tree(
+            self.words[start:end],
+            self.tags[start:end],
+            phrases,
+            self.functions and self.functions[own],
+            self.moved_empties(dict(zip(range(own.start, own.stop), count())), lambda i: i - start),
+        )
+
+    def moved_empties(
+        self, numbers: Mapping[int, int], position: Callable[[int], int]
+    ) -> tuple[Empty, ...] | None:
+        """The empty nodes under the phrases that `numbers` maps to those of another tree."""
+        if not self.empties:
+            return self.empties
+        new = dict(numbers)
+        kept: list[Empty] = []
+        first = max(numbers.values(), default=-1) + 1
+        for number, empty in enumerate(self.empties, len(self.phrases)):
+            if empty.parent in new:
+                new[number] = first + len(kept)
+                kept.append(empty)
+        return tuple(
+            own._replace(
+                position=position(own.position),
+                parent=new[own.parent],
+                antecedent=None if own.antecedent is None else new.get(own.antecedent),
+            )
+            for own in kept
+        )
+
+    def with_phrases(self, phrases: tuple[Phrase, ...]) -> Tree:
+        """Another analysis of the same tagged words."""
+        return Tree(self.words, self.tags, phrases)
 
     def with_label(self, label: str) -> Tree:
         """The same brackets, all with one label."""
-        return replace(self, phrases=tuple(phrase._replace(label=label) for phrase in self.phrases))
+        return self.with_phrases(tuple(phrase._replace(label=label) for phrase in self.phrases))
 
     def to_brackets(self) -> str:
         """One line of Penn brackets, with one leaf for each word."""

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from random import Random
 
+from .editing import edit
 from .tree import Phrase, Tree
 
 
@@ -26,8 +29,8 @@ def without_final_punctuation(tree: Tree) -> Tree:
     if last == 0 or tree.tags[last] != ".":
         return tree
     phrases = [Phrase(label, start, min(end, last)) for label, start, end in tree.phrases]
-    kept = tuple(phrase for phrase in phrases if phrase.start < phrase.end)
-    return Tree(tree.words[:last], tree.tags[:last], kept)
+    kept = {number: own for number, own in enumerate(phrases) if own.start < own.end}
+    return edit(tree, kept, tree.words[:last], tree.tags[:last])
 
 
 def join_hyphens(tree: Tree) -> Tree:
@@ -50,9 +53,9 @@ def join_hyphens(tree: Tree) -> Tree:
         words.append("".join(tree.words[start:end]))
         tags.append(tag)
     places = {boundary: place for place, boundary in enumerate(kept)}
-    phrases = [
-        Phrase(label, places[start], places[end])
-        for label, start, end in tree.phrases
+    phrases = {
+        number: Phrase(label, places[start], places[end])
+        for number, (label, start, end) in enumerate(tree.phrases)
         if start in places and end in places and (start, end) not in modifiers
-    ]
-    return Tree(tuple(words), tuple(tags), tuple(phrases))
+    }
+    return edit(tree, phrases, words, tags, partial(bisect_left, kept))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -46,7 +45,7 @@ def _results(nlp: Language, text: str) -> Iterator[str]:
         if "k_best" in stored.record:
             yield "<h3>The likeliest trees</h3>"
             for phrases, probability in read_k_best(stored.record):
-                tree = replace(best.tree, phrases=phrases)
+                tree = best.tree.with_phrases(phrases)
                 label = f"<b>{probability:.1%}</b> <code>{escape(_without_tags(tree))}</code>"
                 yield f"<details><summary>{label}</summary>{_picture(Parse(tree))}</details>"
         if reading := read.parse().reading:

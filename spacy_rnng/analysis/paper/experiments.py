@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from ...trees.tree import Phrase, Tree
 VIEWS: dict[str, Callable[[Tree], Tree]] = {
     "labelled": lambda tree: tree,
     "unlabelled": lambda tree: tree.with_label("X"),
-    "flat": lambda tree: replace(tree, phrases=(Phrase("X", 0, len(tree.words)),)),
+    "flat": lambda tree: tree.with_phrases((Phrase("X", 0, len(tree.words)),)),
 }
 
 

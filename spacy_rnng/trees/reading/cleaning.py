@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from ..labels import ROOT_WRAPPERS, base_label, without_indices
+from itertools import count
+
+from ..labels import ROOT_WRAPPERS, base_label, function_tags, without_indices
 from ..tree import Phrase, Tree
+from .empties import read_empties
 from .presets import Preset
 
 FALLBACK_ROOT = "X"
@@ -24,15 +27,22 @@ def clean_tree(tree: Tree, preset: Preset, *, keep_function_tags: bool = False) 
         return None
 
     phrases: list[Phrase] = []
-    for label, start, end in tree.phrases:
+    kept: list[int] = []
+    for number, (label, start, end) in enumerate(tree.phrases):
         start, end = kept_before[start], kept_before[end]
-        category = base_label(label)
-        is_wrapper = not label or (
-            category in ROOT_WRAPPERS and not phrases and end - start == len(words)
+        is_wrapper = (
+            base_label(label) in ROOT_WRAPPERS and not phrases and end - start == len(words)
         )
-        is_known = preset.phrase_labels is None or category in preset.phrase_labels
-        if start < end and is_known and not is_wrapper:
+        if start < end and preset.knows(label) and not is_wrapper:
             phrases.append(Phrase(shorten(label), start, end))
+            kept.append(number)
+    functions = [function_tags(tree.phrases[number].label) for number in kept]
     if not phrases or phrases[0].end - phrases[0].start < len(words):
         phrases.insert(0, Phrase(FALLBACK_ROOT, 0, len(words)))
-    return Tree(tuple(words), tuple(tags), tuple(phrases))
+        functions.insert(0, ())
+    numbers = dict(zip(kept, count(len(phrases) - len(kept))))
+    empties = read_empties(tree, preset, kept_before, numbers, len(phrases))
+    tree = Tree(tuple(words), tuple(tags), tuple(phrases), tuple(functions), empties)
+    for mend in preset.mends:
+        tree = mend(tree)
+    return tree
