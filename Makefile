@@ -5,7 +5,7 @@ BIN = .venv/bin
 # Two processes with a thread each. The tests marked `threads` run apart, with torch's default.
 PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-slow test-transformers test-wheel lint install
+.PHONY: demo test test-slow test-transformers test-wheel lint docs install
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
@@ -29,6 +29,10 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy spacy_rnng scripts benchmarks setup.py
+
+# The site, in site/. A broken link or a page outside the navigation fails the build.
+docs: install
+	$(BIN)/mkdocs build
 
 install: .venv/installed
 

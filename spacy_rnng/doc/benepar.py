@@ -1,4 +1,4 @@
-"""The extensions of benepar, with its behaviour. `docs/benepar.md` describes them."""
+"""The extensions of benepar, with its behaviour. `docs/extensions.md` describes them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Trees on a Doc: one JSON-safe record for each sentence. `docs/docs.md` gives the format.
+"""Trees on a Doc: one JSON-safe record for each sentence. See `docs/compatibility.md`.
 
 A record sits in `doc.user_data` where a Token extension's value would, on the sentence's first
 word, and counts in characters from there. spaCy moves such values along with their token in

@@ -1,0 +1,76 @@
+site_name: spacy-rnng
+strict: true
+# The built pages then also open straight from the disk.
+use_directory_urls: false
+hooks: [docs/hooks.py]
+exclude_docs: |
+  *.py
+  __pycache__/
+
+nav:
+  - Home: index.md
+  - Tutorials:
+      - first-parse.md
+      - tutorial.md
+  - How-to:
+      - phrases.md
+      - alternatives.md
+      - dependencies.md
+      - saving.md
+      - corpus.md
+      - benepar.md
+      - surprisal.md
+      - language-model.md
+      - analyses.md
+      - training.md
+      - languages.md
+      - adapting.md
+      - sentiment.md
+  - Reference:
+      - component.md
+      - settings.md
+      - extensions.md
+      - functions.md
+      - commands.md
+      - treebanks.md
+      - model-card.md
+      - compatibility.md
+  - Explanation:
+      - architecture.md
+      - speed.md
+      - paper.md
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: readthedocs
+  # That would load a script from the internet. Pygments colours the code as the site is built.
+  highlightjs: false
+  navigation_depth: 3
+extra_css: [pygments.css, style.css]
+
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            extensions: [docs/hooks.py:ArgumentLists]
+            docstring_style: null
+            heading_level: 3
+            line_length: 88
+            separate_signature: true
+            show_root_full_path: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+            merge_init_into_class: true
+            filters: ["!^_"]
