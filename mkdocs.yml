@@ -35,6 +35,7 @@ nav:
       - treebanks.md
       - model-card.md
       - compatibility.md
+      - glossary.md
   - Explanation:
       - architecture.md
       - speed.md

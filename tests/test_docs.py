@@ -71,6 +71,14 @@ def test_every_extension_has_an_entry_with_an_example(monkeypatch):
     assert [name for name in names if not has_example(found[name], name.split(".")[2])] == []
 
 
+@pytest.mark.parametrize("page", ["architecture.md", "glossary.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", (DOCS / page).read_text("utf-8"))
+    sources = tiny.ROOT / "spacy_rnng"
+    missing = [own for own in paths if not ((tiny.ROOT / own).exists() or any(sources.rglob(own)))]
+    assert paths and missing == []
+
+
 # test_surprisal.py runs the tutorial, whose code needs its shell commands.
 PAGES = [
     page
