@@ -17,6 +17,7 @@ from .label import label
 from .new_project import new_project
 from .paper import paper
 from .parse import parse
+from .score import score
 from .search import search
 from .sentiment import evaluate_sentiment
 from .serve import serve
@@ -39,6 +40,7 @@ app.command("generate")(generate)
 app.command("next-words")(next_words)
 app.command("convert")(convert)
 app.command("evaluate")(evaluate)
+app.command("score")(score)
 app.command("calibrate")(calibrate)
 app.command("evaluate-sentiment")(evaluate_sentiment)
 app.command("new-project")(new_project)

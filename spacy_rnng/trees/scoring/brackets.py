@@ -14,7 +14,7 @@ from typing import Any
 from ...errors import InputError
 from ..labels import PUNCTUATION_TAGS, base_label
 from ..tree import Phrase, Tree
-from .characters import TextSpans, count_crossing, text_spans
+from .characters import TextSpans, count_crossing, first_difference, text_spans
 
 EQUIVALENT_LABELS: Mapping[str, str] = {"PRT": "ADVP"}
 
@@ -100,6 +100,11 @@ class BracketScorer:
             "brackets": self._gold.total() + self._predicted.total(),
         }
 
+    def totals(self) -> Counter[str]:
+        """The counts behind the scores, which can be summed over scorers."""
+        sides = {"matched": self._matched, "gold": self._gold, "predicted": self._predicted}
+        return self._totals + Counter({name: own.total() for name, own in sides.items()})
+
     def _brackets(self, text: TextSpans, scored_before: Sequence[int]) -> list[Phrase]:
         brackets = []
         for label, start, end in text.phrases:
@@ -142,8 +147,7 @@ def _ratio(part: int, whole: int) -> float:
 
 def _check_same_characters(gold: str, predicted: str) -> None:
     if gold != predicted:
-        differences = (index for index, (a, b) in enumerate(zip(gold, predicted)) if a != b)
-        position = next(differences, min(len(gold), len(predicted)))
+        position = first_difference(gold, predicted)
         around = slice(max(0, position - 20), position + 20)
         raise InputError(
             "The gold and the predicted trees spell different texts. Without whitespace, "

@@ -38,6 +38,11 @@ def text_spans(trees: Sequence[Tree]) -> TextSpans:
     return TextSpans("".join(pieces), words, phrases)
 
 
+def first_difference(one: str, other: str) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(one, other)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
 def count_crossing(gold: Sequence[Phrase], predicted: Sequence[Phrase]) -> int:
     """How many predicted spans overlap a gold span without either holding the other.
 
