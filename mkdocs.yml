@@ -14,6 +14,7 @@ nav:
       - tutorial.md
   - How-to:
       - phrases.md
+      - roles.md
       - alternatives.md
       - dependencies.md
       - saving.md

@@ -40,7 +40,8 @@ def main(
             word = int(number) - 1
             is_attached = found.heads[word] == (int(head) - 1 if head != "0" else word)
             attached += is_attached
-            labelled += is_attached and found.relations[word] == relation
+            # The converter says `agent` only in its collapsed dependencies.
+            labelled += is_attached and found.relations[word].replace("agent", "prep") == relation
     print(f"{sentences:,} of {len(trees):,} sentences, {words:,} words")
     print(f"UAS {100 * attached / words:.1f}, LAS {100 * labelled / words:.1f}")
 

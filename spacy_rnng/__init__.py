@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, NonConstituentException
 
 if TYPE_CHECKING:
+    from spacy.vocab import Vocab
+
     from .analysis.display.pictures import draw, to_latex, trace
     from .analysis.generation import generate, next_words
     from .analysis.studies.clusters import phrase_clusters
@@ -16,7 +18,10 @@ if TYPE_CHECKING:
     from .analysis.studies.heads import head_statistics
     from .analysis.studies.phrases import phrase_vectors, score_tree
     from .analysis.surprisal.table import surprisal
+    from .doc.frames import to_frame
+    from .doc.glossary import explain
     from .doc.queries import clauses, complexity, conjuncts, covering, find, head_word
+    from .doc.roles import predicates
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,6 +33,7 @@ __all__ = [
     "conjuncts",
     "covering",
     "draw",
+    "explain",
     "find",
     "generate",
     "head_statistics",
@@ -35,9 +41,11 @@ __all__ = [
     "next_words",
     "phrase_clusters",
     "phrase_vectors",
+    "predicates",
     "register_extensions",
     "score_tree",
     "surprisal",
+    "to_frame",
     "to_latex",
     "trace",
 ]
@@ -50,6 +58,9 @@ _MODULES = {
     "analysis.studies.phrases": ["phrase_vectors", "score_tree"],
     "analysis.display.pictures": ["draw", "to_latex", "trace"],
     "analysis.surprisal.table": ["surprisal"],
+    "doc.frames": ["to_frame"],
+    "doc.glossary": ["explain"],
+    "doc.roles": ["predicates"],
     "doc.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],
 }
 
@@ -61,12 +72,15 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def register_extensions(prefix: str = "") -> None:
+def register_extensions(prefix: str = "", vocab: "Vocab | None" = None) -> None:
     """Make the `._` extensions available, which is all it takes to read stored Docs.
 
     prefix: goes before the names that benepar has too.
+    vocab: Docs that are then read into it get `noun_chunks` that suit Stanford dependencies.
     """
-    from .doc import extensions, sentiment
+    from .doc import extensions, noun_chunks, sentiment
 
+    if vocab is not None:
+        noun_chunks.use_noun_chunks(vocab)
     extensions.register(prefix)
     sentiment.register()

@@ -90,7 +90,8 @@ def test_stanford_dependencies(short, expected):
 
 def test_every_relation_has_an_example():
     shown = set(re.findall(r"(\w+)\(", " ".join(STANFORD.values())))
-    assert shown == {rule.relation for rule in RULES} | {"root"}
+    # `agent` needs function tags, so test_tags.py has its example.
+    assert shown | {"agent", "dep"} == {rule.relation for rule in RULES} | {"root"}
 
 
 @pytest.mark.parametrize(

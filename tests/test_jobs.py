@@ -1,20 +1,24 @@
 """`spacy rnng parse` on a corpus: records, workers, and being killed."""
 
 import gzip
+import io
 import json
 import subprocess
 import sys
 import time
 from threading import Thread
 
+import pandas as pd
 import psutil
 import pytest
 import spacy
 import tiny
 from commands import rnng
 from distributed import Client, LocalCluster
+from released import stored
 from spacy.tokens import DocBin
 
+from spacy_rnng import to_frame
 from spacy_rnng.jobs.chunks import Job
 
 FAST = ["--inference", "greedy", "--format", "jsonl"]
@@ -133,3 +137,50 @@ def test_dask_gives_the_same_output_though_a_worker_is_killed(source, expected, 
         assert not (tmp_path / "out").exists()
         job.join()
     assert (tmp_path / "out").read_text("utf-8") == expected
+
+
+TABLE = ["--inference", "greedy", "--format", "phrases"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_a_table_has_one_header_and_keeps_text_as_text(suffix, tmp_path, bundled):
+    texts = {"@a": "Birds sing, I think. We\tlisten.", "b": "=1+1"}
+    lines = "".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in texts.items())
+    output = tmp_path / f"out{suffix}"
+    rnng("parse", "-", "--jsonl", *TABLE, "--chunk-words", 1, "--output", output, input=lines)
+    if suffix == ".xlsx":
+        found, mark = pd.read_excel(output), ""
+    else:
+        found, mark = pd.read_csv(output, sep="\t" if suffix == ".tsv" else ","), "'"
+    wanted = to_frame(bundled["greedy"].pipe(texts.values()))
+    assert list(found) == list(wanted) and set(found["id"]) == {f"{mark}@a", "b"}
+    assert found["text"].tolist() == [mark * (own[0] in "=+") + own for own in wanted["text"]]
+
+
+def test_the_lines_of_one_text_are_numbered_on():
+    text = json.dumps({"text": "Birds sing.\nWe listen."})
+    frame = pd.read_csv(
+        io.StringIO(rnng("parse", "-", "--jsonl", "--lines", *TABLE, input=text).stdout)
+    )
+    assert frame[frame["depth"] == 0]["sentence"].tolist() == [0, 1]
+    assert rnng("parse", "-", *TABLE, input="").stdout.splitlines() == [",".join(frame)]
+
+
+@pytest.mark.parametrize(("name", "is_reused"), [("phrases", True), ("conllu", False)])
+def test_chunks_are_reused_unless_their_format_has_changed(name, is_reused, tmp_path, monkeypatch):
+    arguments = ["parse", "-", "--inference", "greedy", "--format", name, "-o", tmp_path / "out"]
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_rnng.jobs.journal.Journal.remove", lambda _: None)
+        patch.setattr("spacy_rnng.jobs.chunks.REVISIONS", {})
+        rnng(*arguments, input="Birds sing.")
+    (part,) = (tmp_path / "out.parts").iterdir()
+    part.write_text(part.read_text().replace("Birds", "Owls"))
+    rnng(*arguments, input="Birds sing.")
+    assert ("Owls" in (tmp_path / "out").read_text()) == is_reused
+
+
+@pytest.mark.parametrize("name", ["predicates", "full"])
+def test_a_model_without_function_tags_says_so(name):
+    options = ["--model", stored.STORED / "pipeline", "--format", name]
+    result = rnng("parse", "-", *options, input="Birds sing.", status=1)
+    assert "needs function tags" in result.stderr and not result.stdout

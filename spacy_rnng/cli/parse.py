@@ -28,9 +28,12 @@ if TYPE_CHECKING:
 
 class Format(StrEnum):
     brackets = "brackets"
+    full = "full"
     jsonl = "jsonl"
     conllu = "conllu"
     spacy = "spacy"
+    phrases = "phrases"
+    predicates = "predicates"
 
 
 @reporting_errors()
@@ -38,7 +41,11 @@ def parse(
     text: list[str] = typer.Argument(..., help="Files, folders, or - for standard input."),
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
-    output_format: Format = typer.Option(Format.brackets, "--format", help="What to write."),
+    output_format: Format = typer.Option(
+        Format.brackets,
+        "--format",
+        help="What to write. full has function tags and traces. phrases and predicates are tables.",
+    ),
     rules: Rules = typer.Option(Rules.attention, help="Which heads conllu has."),
     pretokenized: bool = typer.Option(
         False, "--pretokenized", help="Each line is one sentence, with spaces between its tokens."
@@ -95,18 +102,21 @@ def parse(
 
 
 def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None) -> None:
+    from ..jobs.chunks import REVISIONS
     from ..jobs.journal import Journal
     from ..pipeline.fingerprint import fingerprint
 
+    suffix = output.suffix.lower() if output else ""
     if output is None or (output.exists() and not output.is_file()):
         # A stream cannot be resumed.
         with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
-            job.write(run(partial(job.parse, chunk) for chunk in chunks), file)
+            job.write(run(partial(job.parse, chunk) for chunk in chunks), file, suffix)
     else:
         nlp = job.pipeline()
         settings = __version__, job, find_parser(nlp)[1].decoder, nlp.config.to_str()
-        journal = Journal(output, fingerprint(nlp, settings, []))
+        revision = [REVISIONS[job.output_format]] if job.output_format in REVISIONS else []
+        journal = Journal(output, fingerprint(nlp, (*settings, *revision), []))
         journal.fill(chunks, job.parse, run)
         with replacing(output) as file:
-            job.write(journal.parts(), file)
+            job.write(journal.parts(), file, suffix)
         journal.remove()

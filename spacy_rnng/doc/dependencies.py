@@ -13,6 +13,7 @@ from thinc.types import Ints2d
 from ..errors import InputError
 from ..trees.dependencies.conversion import Rules, to_dependencies
 from ..trees.parses import Parse
+from .noun_chunks import use_noun_chunks
 
 
 def choose_rules(name: str, language: str) -> Rules:
@@ -44,3 +45,5 @@ def set_dependencies(doc: Doc, parses: Iterable[tuple[Sequence[int], Parse]], ru
     labels = [doc.vocab.strings.add(own if far else "ROOT") for own, far in zip(relations, offsets)]
     columns = np.column_stack([offsets.astype(np.uint64), np.array(labels, dtype=np.uint64)])
     doc.from_array([HEAD, DEP], cast(Ints2d, columns))
+    if rules == Rules.stanford:
+        use_noun_chunks(doc)

@@ -9,7 +9,10 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc
 
 from ..trees.dependencies.conversion import Rules, to_dependencies
+from ..trees.dependencies.universal_tags import universal_tags
 from ..trees.measures import perplexity
+from ..trees.notation import full_tree
+from .roles import require_functions
 from .views import SentenceView, views_of
 
 #: The key in `doc.user_data` of the id that a text had in its corpus.
@@ -19,6 +22,15 @@ ID = "id"
 def to_brackets(docs: Iterable[Doc]) -> Iterator[str]:
     for doc in docs:
         yield from (view.parse.tree.to_brackets() for view in views_of(doc))
+
+
+def to_full(docs: Iterable[Doc]) -> Iterator[str]:
+    """Brackets with function tags and empty elements."""
+    for doc in docs:
+        for view in views_of(doc):
+            if view.parse.tree.empties is None:
+                require_functions(view, "The full notation")
+            yield full_tree(view.parse.tree).tree.to_brackets()
 
 
 def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
@@ -38,6 +50,8 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
                 "perplexity": per_word if per_word < math.inf else None,  # JSON has no infinity.
                 "is_fallback": view.parse.is_fallback,
             }
+            if tree.functions is not None or tree.empties is not None:
+                sentence["full_tree"] = full_tree(tree).tree.to_brackets()
             if reading := view.parse.reading:
                 sentence["surprisal"] = [word.surprisal for word in reading.words]
                 sentence["end_surprisal"] = reading.end_surprisal
@@ -56,6 +70,7 @@ def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[s
         yield f"# constituency = {tree.to_brackets()}"
         if view.parse.lm_score is not None:
             yield f"# lm_score = {view.parse.lm_score:.4f}"
+        classes = universal_tags(tree) if doc.vocab.lang == "en" else None
         for word, leaf in enumerate(view.leaves):
             head = relation = "_"
             if found is not None:
@@ -63,7 +78,8 @@ def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[s
                 head = "0" if parent == word else str(parent + 1)
             is_joined = leaf + 1 < len(doc) and not doc[leaf].whitespace_
             misc = "SpaceAfter=No" if is_joined and not doc[leaf + 1].text.isspace() else "_"
-            columns = [tree.words[word], "_", "_", tree.tags[word], "_", head, relation, "_", misc]
+            pos = doc[leaf].pos_ or (classes[word] if classes else "_")
+            columns = [tree.words[word], "_", pos, tree.tags[word], "_", head, relation, "_", misc]
             yield "\t".join([str(word + 1), *columns])
         yield ""
 

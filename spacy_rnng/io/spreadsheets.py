@@ -18,14 +18,14 @@ def write_delimited(frame: pd.DataFrame, file: IO[str], delimiter: str) -> None:
     _rounded(frame).to_csv(file, sep=delimiter, index=False, lineterminator="\n")
 
 
-def write_excel(frame: pd.DataFrame, file: IO[bytes]) -> None:
+def write_excel(frame: pd.DataFrame, file: IO[bytes], title: str = "surprisal") -> None:
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     if len(frame) >= _EXCEL_ROWS:
         raise InputError(f"Excel cannot hold {len(frame):,} rows. Write a .csv file.")
     book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("surprisal")
+    sheet = book.create_sheet(title)
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
@@ -40,6 +40,11 @@ def write_excel(frame: pd.DataFrame, file: IO[bytes]) -> None:
     for row in [frame.columns, *_rounded(frame).astype(object).itertuples(index=False)]:
         sheet.append(list(map(cell, row)))
     book.save(file)
+
+
+def as_text(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet program from running a CSV file's cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def first_formula(frame: pd.DataFrame) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -13,13 +14,17 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..doc import export
+from ..doc.frames import COLUMNS, rows
 from ..doc.texts import make_doc
 from ..io.texts import read_texts
 from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
 from .inputs import Text
+from .tables import write_table
 
 _LOADING = Lock()
+#: How often a format's content has changed. Chunks from before a change are not reused.
+REVISIONS = {"conllu": 1, "spacy": 1}
 
 
 class Job(NamedTuple):
@@ -43,12 +48,18 @@ class Job(NamedTuple):
         docs = self.pipeline().pipe(self._docs(records))
         if self.output_format == "spacy":
             return DocBin(docs=docs, store_user_data=True).to_bytes()
+        if self.output_format in COLUMNS:
+            found = rows(docs, self.output_format)
+            return "".join(f"{json.dumps(row)}\n" for row in found).encode()
         settings = {"rules": self.rules} if self.output_format == "conllu" else {}
         lines = getattr(export, f"to_{self.output_format}")(docs, **settings)
         return "".join(f"{line}\n" for line in lines).encode()
 
-    def write(self, parts: Iterable[bytes], file: BinaryIO) -> None:
-        """Join what `parse` returned."""
+    def write(self, parts: Iterable[bytes], file: BinaryIO, suffix: str = "") -> None:
+        """Join what `parse` returned. The output's `suffix` picks the kind of a table."""
+        if self.output_format in COLUMNS:
+            write_table(parts, self.output_format, file, suffix)
+            return
         if self.output_format == "spacy":
             whole = DocBin(store_user_data=True)
             for part in parts:

@@ -14,8 +14,10 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc import extensions
 from ..doc.dependencies import choose_rules, set_dependencies
+from ..doc.noun_chunks import use_noun_chunks
 from ..doc.queries import find
 from ..doc.records import read_trees, write_parses
+from ..doc.tags import fill_tags
 from ..errors import InputError
 from ..nn.engine.products import has_bfloat16
 from ..nn.engine.threads import map_in_threads, thread_count
@@ -73,6 +75,8 @@ class RNNGParser(CheckedPipe):
         self.frozen = tuple(frozen)
         self.scorer = scorer
         self.rules = None if dependencies is None else choose_rules(dependencies, vocab.lang)
+        if self.rules == "stanford":
+            use_noun_chunks(vocab)
         for shim in architectures.shims(model).values():
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
         self.prefix = prefix
@@ -144,11 +148,7 @@ class RNNGParser(CheckedPipe):
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
-            for leaves, parse in parses:
-                for leaf, tag in zip(leaves, () if parse.is_fallback else parse.tree.tags):
-                    token = doc[leaf]
-                    if not token.tag:
-                        token.tag_ = tag
+            fill_tags(doc, parses)
             if self.rules:
                 set_dependencies(doc, parses, self.rules)
             for key, pattern in self.spans.items():

@@ -53,7 +53,7 @@ DEFAULT_MODEL = {
 
 @Language.factory(
     "rnng_parser",
-    assigns=["token.tag", "token.is_sent_start", "doc._.constituents", "doc._.trees"],
+    assigns=["token.tag", "token.pos", "token.is_sent_start", "doc._.constituents", "doc._.trees"],
     default_config={
         "model": DEFAULT_MODEL,
         "inference": "sampling",

@@ -142,6 +142,10 @@ class Tree:
         """Another analysis of the same tagged words."""
         return Tree(self.words, self.tags, phrases)
 
+    def without_functions(self) -> Tree:
+        """Without empty nodes too."""
+        return self.with_phrases(self.phrases)
+
     def with_label(self, label: str) -> Tree:
         """The same brackets, all with one label."""
         return self.with_phrases(tuple(phrase._replace(label=label) for phrase in self.phrases))

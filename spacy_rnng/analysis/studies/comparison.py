@@ -144,7 +144,9 @@ def count_scores(gold: Sequence[Tree], lm_scores: Iterable[float]) -> pd.DataFra
 
 
 def _count_dependencies(gold: Tree, parse: Parse) -> dict[str, int]:
-    wanted, found = (to_dependencies(own, Rules.stanford) for own in (Parse(gold), parse))
+    # Only one side may have function tags, so neither uses them.
+    parses = (own._replace(tree=own.tree.without_functions()) for own in (Parse(gold), parse))
+    wanted, found = (to_dependencies(own, Rules.stanford) for own in parses)
     assert wanted is not None and found is not None
     scored = [word for word, tag in enumerate(gold.tags) if tag not in PUNCTUATION_TAGS]
     attached = [word for word in scored if wanted.heads[word] == found.heads[word]]

@@ -179,7 +179,8 @@ def _targets(phrases: pd.DataFrame) -> pd.DataFrame:
 
 def _agreement(composed: Sequence[ComposedTree]) -> pd.DataFrame:
     def heads(rules: Rules) -> np.ndarray:
-        found = (to_dependencies(Parse(own.tree, own.attention), rules) for own in composed)
+        parses = (Parse(own.tree.without_functions(), own.attention) for own in composed)
+        found = (to_dependencies(own, rules) for own in parses)
         return np.concatenate([own.heads for own in found if own is not None])
 
     attended = heads(Rules.attention)

@@ -10,6 +10,8 @@ from ..tree import Tree
 from ..words import normalise
 
 PUNCTUATION = ", . : `` '' -LRB- -RRB- HYPH NFP"
+#: The function tags of modifiers.
+ADVERBIAL = "TMP LOC DIR MNR PRP EXT BNF VOC ADV"
 
 
 @cache
@@ -24,13 +26,31 @@ class Node:
     #: The child that heads a phrase, and the word that heads it.
     head: Node
     leaf: Node
+    #: Its words, and its function tags.
+    start = end = 0
+    functions: tuple[str, ...] = ()
+    #: Whether its tree marks functions at all.
+    has_functions = False
+    #: Of an empty element: `*T*` or the like, and what it points to.
+    kind = ""
+    antecedent: Node | None = None
+    #: The trace of a phrase that has moved. Any other node has itself.
+    home: Node
 
     def __init__(self, label: str, word: str = "", number: int = -1) -> None:
         self.label, self.word, self.number = label, word, number
         self.children: list[Node] = []
         self.place = 0
         self._found: dict[str, list[Node]] = {}
-        self.head = self.leaf = self.parent = self
+        self.head = self.leaf = self.parent = self.home = self
+
+    def over(self, start: int, end: int) -> Node:
+        self.start, self.end = start, end
+        return self
+
+    @property
+    def has_words(self) -> bool:
+        return self.start < self.end
 
     def adopt(self, children: Iterable[Node]) -> Node:
         self.children, self._found = list(children), {}
@@ -40,6 +60,16 @@ class Node:
 
     def is_a(self, labels: str) -> bool:
         return self.label in _as_set(labels)
+
+    def serves(self, functions: str) -> bool:
+        """Whether it has one of these function tags."""
+        return not _as_set(functions).isdisjoint(self.functions)
+
+    def tagged(self, functions: str) -> list[Node]:
+        """The children with one of these function tags."""
+        if (key := f"-{functions}") not in self._found:
+            self._found[key] = [child for child in self.children if child.serves(functions)]
+        return self._found[key]
 
     def says(self, words: str) -> bool:
         """Whether the head word, in lower case, is one of these."""
@@ -78,12 +108,19 @@ _NONE = Node("")
 
 
 def link(tree: Tree) -> Node:
-    """The root. Function tags are dropped, so a parser's trees and a treebank's fare alike."""
+    """The root, with function tags but without empty nodes."""
     words = [
-        Node(tag, normalise(word).lower(), number)
+        Node(tag, normalise(word).lower(), number).over(number, number + 1)
         for number, (word, tag) in enumerate(zip(tree.words, tree.tags))
     ]
-    phrases = [Node(base_label(own.label), number=i) for i, own in enumerate(tree.phrases)]
+    phrases = [
+        Node(base_label(label), number=number).over(start, end)
+        for number, (label, start, end) in enumerate(tree.phrases)
+    ]
+    # Some treebanks tag a few times and places and nothing else. One with subjects tags them all.
+    has_functions = any("SBJ" in own for own in tree.functions or ())
+    for phrase, functions in zip(phrases, tree.functions or ()):
+        phrase.functions, phrase.has_functions = functions, has_functions
     for phrase, children in zip(phrases, tree.children()):
         phrase.adopt((words if child.is_word else phrases)[child.number] for child in children)
     return phrases[0]

@@ -7,7 +7,7 @@ possessive ending, and the first conjunct the rest.
 from __future__ import annotations
 
 from .collins import COLLINS, LEFT, RIGHT, Table, search
-from .nodes import PUNCTUATION, Node
+from .nodes import ADVERBIAL, PUNCTUATION, Node
 
 VERBS = "VB VBD VBG VBN VBP VBZ"
 NOUNS = "NN NNS NNP NNPS"
@@ -19,6 +19,9 @@ AUXILIARIES = (
     f"{BE} {GET} have has had having 've 'd ve d do does did "
     "will wo would shall should may might must can ca could 'll ll to na"
 )
+LINKING_VERBS = (
+    "become becomes became becoming remain remains remained remaining seem seems seemed seeming"
+)
 TIMES = (
     "morning afternoon evening night today tonight yesterday tomorrow time "
     "day days week weeks month months year years quarter season lifetime "
@@ -26,6 +29,7 @@ TIMES = (
     "monday tuesday wednesday thursday friday saturday sunday "
     "january february march april may june july august september october november december"
 )
+_DAYS = "today tonight yesterday tomorrow"
 
 _NOUN_PHRASE = [
     (RIGHT, "NN|NNP|NNPS|NNS|NX|NML|JJR|WP"),
@@ -76,12 +80,19 @@ def is_auxiliary(node: Node) -> bool:
 
 
 def is_time(node: Node) -> bool:
-    return node.is_a("NP") and node.leaf.is_a(NOUNS) and node.says(TIMES)
+    """Where the tree has function tags, *a good time* is one only if they say so."""
+    if not node.is_a("NP"):
+        return False
+    if node.has_functions:
+        return node.serves("TMP") or (not node.functions and node.says(_DAYS))
+    return node.leaf.is_a(NOUNS) and node.says(TIMES)
 
 
 def stanford_head(phrase: Node) -> Node:
     """The phrase's children must have their heads already."""
     head = _predicate(phrase) if phrase.is_a("VP SQ SINV") else None
+    if phrase.is_a("S") and not phrase.has("VP"):
+        head = next(iter(phrase.tagged("PRD")), None)
     return _first_conjunct(head or search(phrase, STANFORD))
 
 
@@ -93,6 +104,7 @@ def _predicate(phrase: Node) -> Node | None:
     if not copulas or _is_existential(phrase):
         return None
     found = phrase.all("ADJP NP UCP WHADJP")
+    found = [node for node in found if node.serves("PRD") or not node.serves(ADVERBIAL)]
     if phrase.is_a("SQ"):
         # The first noun phrase after the verb is its subject.
         return found[-1] if len(found) > 1 else None

@@ -8,8 +8,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .nodes import PUNCTUATION, Node
-from .stanford_heads import ADJECTIVES, BE, CONJUNCTIONS, GET, NOUNS, VERBS, is_auxiliary, is_time
+from .nodes import ADVERBIAL, PUNCTUATION, Node
+from .stanford_heads import (
+    ADJECTIVES,
+    BE,
+    CONJUNCTIONS,
+    GET,
+    LINKING_VERBS,
+    NOUNS,
+    VERBS,
+    is_auxiliary,
+    is_time,
+)
 
 ANY = ""
 CLAUSES = "S SQ SINV SBARQ"
@@ -18,9 +28,6 @@ ADVERBS = "RB RBR RBS WRB ADVP WHADVP"
 _SUBORDINATORS = (
     "because although though while whilst since as if unless until till when whenever where "
     "wherever after before once so whereas than lest like"
-)
-_LINKING_VERBS = (
-    "become becomes became becoming remain remains remained remaining seem seems seemed seeming"
 )
 
 
@@ -73,6 +80,8 @@ def _is_passive_auxiliary(node: Node) -> bool:
 
 def _is_subject(node: Node) -> bool:
     parent = node.parent
+    if parent.tagged("SBJ") or node.serves(ADVERBIAL):
+        return node.serves("SBJ")
     if parent.is_a("S"):
         rivals = (other for other in reversed(parent.all("NP")) if _before_head(other))
         is_last = next((other for other in rivals if not is_time(other)), node).place <= node.place
@@ -96,6 +105,8 @@ def _fills_subject(node: Node) -> bool:
 
 
 def _is_clausal_subject(node: Node) -> bool:
+    if node.functions:
+        return node.serves("SBJ")
     is_next = node.sibling(1).is_a("VP ADVP")
     return is_next and node.parent.head.is_a("VP") and _lacks_subject(node.parent)
 
@@ -153,7 +164,13 @@ def _is_object(node: Node) -> bool:
 
 
 def _is_indirect(node: Node) -> bool:
-    return _is_object(node) and node.sibling(1).is_a("NP") and not is_time(node.sibling(1))
+    other = node.sibling(1)
+    is_object = other.is_a("NP") and not is_time(other) and not other.serves(f"PRD {ADVERBIAL}")
+    return _is_object(node) and is_object
+
+
+def _is_agent(node: Node) -> bool:
+    return node.serves("LGS") or bool(node.tagged("LGS"))
 
 
 def _is_first_of_pair(node: Node) -> bool:
@@ -186,6 +203,15 @@ RULES = [
     Rule("cop", "VP SQ SINV", VERBS, lambda n: n.says(BE) and not n.parent.head.is_a("VP")),
     Rule("cop", "SBARQ", VERBS),
     Rule("aux", "VP SQ SINV", f"{VERBS} MD TO", lambda n: n.parent.head.is_a("VP")),
+    # What only function tags can tell.
+    Rule("agent", ANY, "PP", _is_agent),
+    Rule("tmod", f"VP {CLAUSES} {NOMINALS} ADJP RRC", "NP", lambda n: n.serves("TMP")),
+    Rule("npadvmod", f"VP {CLAUSES}", "NP", lambda n: n.serves("ADV DIR EXT LOC MNR")),
+    Rule("dep", ANY, "NP", lambda n: n.serves("VOC")),
+    Rule("xcomp", "VP", "NP", lambda n: n.serves("PRD") and not n.parent.says(BE)),
+    Rule("advcl", f"VP {CLAUSES}", "SBAR", lambda n: n.serves(ADVERBIAL)),
+    Rule("advcl", f"VP {CLAUSES}", "S", lambda n: n.serves("PRP")),
+    Rule("vmod", "VP", "S", lambda n: n.serves("ADV MNR") and _is_participial(n)),
     # Subjects.
     Rule("expl", CLAUSES, "NP", lambda n: n.has("EX")),
     Rule("nsubjpass", f"{CLAUSES} SBAR", "NP WHNP", _is_passive_subject),
@@ -202,7 +228,7 @@ RULES = [
     Rule("npadvmod", "ADJP ADVP PP", f"NP {NOUNS}", _before_head),
     Rule("tmod", f"VP {CLAUSES} ADJP RRC", "NP", is_time),
     Rule("iobj", "VP", "NP", _is_indirect),
-    Rule("xcomp", "VP", "NP", lambda n: n.parent.says(_LINKING_VERBS)),
+    Rule("xcomp", "VP", "NP", lambda n: n.parent.says(LINKING_VERBS)),
     Rule("dobj", "VP", "NP WHNP", _is_object),
     Rule("dobj", "SBAR SBARQ", "WHNP"),
     Rule("poss", NOMINALS, "PRP$ WP$"),

@@ -1,0 +1,89 @@
+"""The phrases or the predicates of many Docs, as the rows of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import TYPE_CHECKING
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import InputError
+from ..trees.queries.roles.predicates import KINDS
+from ..trees.tree import Child
+from .export import ID
+from .roles import sentence_predicates
+from .views import SentenceView, views_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PLACE = ("id", "sentence")
+COLUMNS = {
+    "phrases": (
+        *(*_PLACE, "phrase", "parent", "depth", "label", "functions", "text"),
+        *("start", "end", "start_char", "end_char", "confidence"),
+    ),
+    "predicates": (
+        *(*_PLACE, "token", "verb", "particle", "auxiliaries", "passive", "negated"),
+        *("subject", "agent", "objects", "complements", *KINDS),
+    ),
+}
+#: Between the texts of several Spans in one cell.
+SEPARATOR = " | "
+
+
+def to_frame(docs: Doc | Iterable[Doc], what: str = "phrases") -> pd.DataFrame:
+    """One row for each of the `"phrases"` or the `"predicates"`. No Doc is kept."""
+    import pandas as pd
+
+    if what not in COLUMNS:
+        raise InputError(f"Cannot make a table of {what!r}. Choose from: {', '.join(COLUMNS)}.")
+    found = rows([docs] if isinstance(docs, Doc) else docs, what)
+    frame = pd.DataFrame(found, columns=list(COLUMNS[what]))
+    return frame.astype({"parent": "Int64", "confidence": float}) if what == "phrases" else frame
+
+
+def rows(docs: Iterable[Doc], what: str) -> Iterator[list[object]]:
+    """A Doc without an id gets its number. Sentences count on through Docs with one id."""
+    make_rows = _phrases if what == "phrases" else _predicates
+    previous, sentences = None, count()
+    for number, doc in enumerate(docs):
+        if not isinstance(doc, Doc):
+            raise InputError(f"Expected Docs, such as nlp.pipe(texts), not {type(doc).__name__}.")
+        name = doc.user_data.get(ID, number)
+        if name != previous:
+            previous, sentences = name, count()
+        for view, sentence in zip(views_of(doc), sentences):
+            yield from ([name, sentence, *row] for row in make_rows(doc, view))
+
+
+def _phrases(doc: Doc, view: SentenceView) -> Iterator[list[object]]:
+    tree, confidence = view.parse.tree, view.parse.confidence
+    above: list[int] = []
+    for number, (label, start, _) in enumerate(tree.phrases):
+        while above and tree.phrases[above[-1]].end <= start:
+            above.pop()
+        span = view.span(doc, Child(False, number))
+        yield [
+            *(number, above[-1] if above else None, len(above), label),
+            None if tree.functions is None else "-".join(tree.functions[number]),
+            *(_text(span), span.start, span.end, span.start_char, span.end_char),
+            None if confidence is None else round(confidence[number], 5),
+        ]
+        above.append(number)
+
+
+def _predicates(doc: Doc, view: SentenceView) -> Iterator[list[object]]:
+    for own in sentence_predicates(doc, view):
+        lists = own.objects, own.complements, *(own.modifiers.get(kind, ()) for kind in KINDS)
+        yield [
+            *(own.verb.i, own.verb.text, _text(own.particle)),
+            *(" ".join(map(_text, own.auxiliaries)), own.passive, own.negated),
+            *(_text(own.subject), _text(own.agent)),
+            *(SEPARATOR.join(map(_text, spans)) for spans in lists),
+        ]
+
+
+def _text(part: Span | Token | None) -> str:
+    return "" if part is None else " ".join(part.text.split())

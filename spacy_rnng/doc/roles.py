@@ -1,0 +1,74 @@
+"""Who did what: a Doc's verbs and their roles, as Tokens and Spans."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import InputError
+from ..trees.queries.roles.predicates import Roles, find_roles
+from ..trees.tree import Phrase
+from .queries import _require_english, _views
+from .views import SentenceView
+
+
+class Predicate(NamedTuple):
+    """A main verb, and the phrases that bear on it wherever they stand in its sentence."""
+
+    verb: Token
+    #: The grammatical one, also in a passive.
+    subject: Span | None
+    #: The noun phrase after a passive's *by*.
+    agent: Span | None
+    objects: list[Span]
+    #: Clauses, the predicates of *be* and *seem*, and prepositional phrases that the verb needs.
+    complements: list[Span]
+    #: By function tag, such as `"TMP"`. Only kinds that occur are keys.
+    modifiers: dict[str, list[Span]]
+    passive: bool
+    negated: bool
+    auxiliaries: list[Token]
+    #: The *up* of *give up*.
+    particle: Token | None
+
+
+def predicates(text: Doc | Span) -> list[Predicate]:
+    """One entry for each main verb in `text`, from left to right."""
+    whole = text[:]
+    found = (own for view in _views(text) for own in sentence_predicates(whole.doc, view))
+    return [own for own in found if whole.start <= own.verb.i < whole.end]
+
+
+def sentence_predicates(doc: Doc, view: SentenceView) -> list[Predicate]:
+    _require_english(doc, "predicates")
+    if view.parse.is_fallback:
+        return []
+    require_functions(view, "predicates")
+    return [_predicate(doc, view.leaves, roles) for roles in find_roles(view.parse.tree)]
+
+
+def require_functions(view: SentenceView, name: str) -> None:
+    if view.parse.tree.functions is None and not view.parse.is_fallback:
+        raise InputError(
+            f"{name} needs function tags, which these trees lack. Parse the text with the "
+            "bundled model, or with one that was trained on a treebank that has them."
+        )
+
+
+def _predicate(doc: Doc, leaves: list[int], roles: Roles) -> Predicate:
+    def span(phrase: Phrase) -> Span:
+        return Span(doc, leaves[phrase.start], leaves[phrase.end - 1] + 1, label=phrase.label)
+
+    return Predicate(
+        verb=doc[leaves[roles.verb]],
+        subject=None if roles.subject is None else span(roles.subject),
+        agent=None if roles.agent is None else span(roles.agent),
+        objects=list(map(span, roles.objects)),
+        complements=list(map(span, roles.complements)),
+        modifiers={kind: list(map(span, own)) for kind, own in roles.modifiers.items()},
+        passive=roles.passive,
+        negated=roles.negated,
+        auxiliaries=[doc[leaves[word]] for word in roles.auxiliaries],
+        particle=None if roles.particle is None else doc[leaves[roles.particle]],
+    )

@@ -1,0 +1,1 @@
+"""Who did what: each verb with its subject, objects, complements and modifiers."""

@@ -1,0 +1,150 @@
+"""Each main verb of a tree, with the roles of the phrases around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...dependencies.nodes import ADVERBIAL, PUNCTUATION, Node
+from ...dependencies.stanford_heads import BE, GET, LINKING_VERBS
+from ...tree import Phrase, Tree
+from .clauses import CLAUSES, is_main, subject, verbs
+from .gaps import filler, link_with_gaps
+from .mending import mend
+from .scope import scope
+
+#: The kinds of modifier. `ADV` also takes those that have no function tag.
+KINDS = tuple(ADVERBIAL.split())
+_COMPLEMENTS = f"{CLAUSES} SBAR SBARQ ADJP UCP FRAG VP"
+
+
+@dataclass
+class Roles:
+    """Words are given by their numbers."""
+
+    verb: int
+    auxiliaries: list[int]
+    negated: bool
+    passive: bool = False
+    particle: int | None = None
+    subject: Phrase | None = None
+    agent: Phrase | None = None
+    objects: list[Phrase] = field(default_factory=list)
+    complements: list[Phrase] = field(default_factory=list)
+    modifiers: dict[str, list[Phrase]] = field(default_factory=dict)
+
+
+def find_roles(tree: Tree) -> list[Roles]:
+    """In the order of the verbs. The tree has the labels of the English Penn Treebank."""
+    root = link_with_gaps(tree)
+    mend(root)
+    found = (verb for phrase in root.phrases() for verb in verbs(phrase) if is_main(verb))
+    return [_roles(verb) for verb in sorted(found, key=lambda verb: verb.number)]
+
+
+def _roles(verb: Node) -> Roles:
+    auxiliaries, dependents, negated = scope(verb)
+    roles = Roles(verb.number, sorted(own.number for own in auxiliaries), negated)
+    roles.passive = _is_passive(verb, auxiliaries, dependents)
+    roles.subject = _phrase(filler(subject(verb.parent)), verb)
+    for node in sorted(dependents, key=lambda own: own.start):
+        if node.serves("SBJ") or node.home is not node:
+            continue
+        if node.is_a("PRT RP") and node.has_words and not node.serves("PRD"):
+            roles.particle = node.start
+        elif roles.passive and roles.agent is None and _is_agent(node):
+            phrase = filler(node) or node
+            noun = next(reversed(phrase.all("NP S SBAR UCP")), phrase)
+            roles.agent = _phrase(filler(noun), verb)
+        elif not (roles.passive and node.is_a("NP") and node.kind == "*"):
+            _add(roles, node, verb)
+    return roles
+
+
+def _add(roles: Roles, node: Node, verb: Node) -> None:
+    found = filler(_stranded_gap(node) or node)
+    if found is None:
+        return
+    # A phrase that has moved may have the tags that its trace lacks.
+    tagged = node if node.functions or node.kind == "*" else node.antecedent or node
+    kind = next((own for own in tagged.functions if own in KINDS), None)
+    is_inside = node.parent.is_a("VP") or node.parent is verb.parent
+    if node.is_a(_COMPLEMENTS) and found.start <= verb.number < found.end:
+        roles.complements += _around(found, verb)
+        return
+    phrase = _phrase(found, verb)
+    if phrase is None:
+        return
+    if tagged.serves("PRD"):
+        roles.complements.append(phrase)
+    elif kind:
+        roles.modifiers.setdefault(kind, []).append(phrase)
+    elif node.is_a("S") and found.tagged("PRD") and not found.has("VP") and is_inside:
+        # A clause without a verb: *made [it their capital]*.
+        nouns = [own for own in found.tagged("SBJ") if own.has_words or own.kind == "*T*"]
+        roles.objects += filter(None, (_phrase(filler(own), verb) for own in nouns))
+        roles.complements += filter(None, (_phrase(filler(n), verb) for n in found.tagged("PRD")))
+    elif node.is_a("NP") and is_inside:
+        (roles.complements if verb.says(f"{BE} {LINKING_VERBS}") else roles.objects).append(phrase)
+    elif (
+        tagged.serves("CLR DTV PUT SEZ")
+        or (node.is_a(_COMPLEMENTS) and is_inside)
+        or _is_quoted(node)
+    ):
+        roles.complements.append(phrase)
+    elif node.is_a("PP ADVP RB RBR SBAR S"):
+        roles.modifiers.setdefault("ADV", []).append(phrase)
+
+
+def _is_quoted(node: Node) -> bool:
+    if node.is_a("INTJ"):
+        return node.sibling(-1).is_a("``")
+    return node.is_a(f"{CLAUSES} SBARQ") and (node.serves("TPC") or node.parent.is_a("SINV"))
+
+
+def _phrase(node: Node | None, verb: Node) -> Phrase | None:
+    """Only a wrong trace leads to a phrase around the verb itself."""
+    if node is None or node.start <= verb.number < node.end:
+        return None
+    return Phrase(node.label, node.start, node.end)
+
+
+def _around(quotation: Node, verb: Node) -> Iterator[Phrase]:
+    """The two parts of *It rained, she said, all day*."""
+    aside = verb
+    while aside.parent is not aside and not aside.is_a(f"PRN {CLAUSES}"):
+        aside = aside.parent
+    words = [own for phrase in quotation.phrases() for own in phrase.children if own.word]
+    numbers = [own.number for own in words if not own.is_a(PUNCTUATION)]
+    for part in ([n for n in numbers if n < aside.start], [n for n in numbers if n >= aside.end]):
+        if part:
+            yield Phrase(quotation.label, min(part), max(part) + 1)
+
+
+def _stranded_gap(node: Node) -> Node | None:
+    """The missing object in *the tools that we rely on*."""
+    gaps = node.all("NP") if node.is_a("PP") else []
+    return next((own for own in gaps if own.kind in ("*T*", "*RNR*") and filler(own)), None)
+
+
+def _is_agent(node: Node) -> bool:
+    phrase = node if node.has_words else node.antecedent or node
+    if node.serves("LGS") or phrase.tagged("LGS"):
+        return True
+    is_by = phrase.is_a("PP") and phrase.has("NP") and phrase.children[0].says("by")
+    return is_by and not phrase.functions
+
+
+def _is_passive(verb: Node, auxiliaries: list[Node], dependents: list[Node]) -> bool:
+    if not verb.is_a("VBN VBD JJ") or verb.says(BE):
+        return False
+    nearest = auxiliaries[0] if auxiliaries else None
+    if nearest and not nearest.says("'s s"):
+        return nearest.says(f"{BE} {GET}")
+    # Without an auxiliary, or after a *'s* that may be *has*, the rest must tell.
+    nouns = [own for own in dependents if own.is_a("NP") and own.parent.is_a("VP")]
+    if any(own.kind == "*" for own in nouns) or any(own.tagged("LGS") for own in dependents):
+        return True
+    if nearest:
+        return any(map(_is_agent, dependents))
+    return verb.is_a("VBN") and all(own.serves(ADVERBIAL) for own in nouns)

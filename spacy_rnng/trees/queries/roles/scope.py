@@ -1,0 +1,112 @@
+"""The nodes that bear on one verb, among them those that it shares with its conjuncts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...dependencies.nodes import ADVERBIAL, Node
+from ...dependencies.stanford_heads import BE, CONJUNCTIONS
+from .clauses import CLAUSES, is_main, lineage, verbs
+
+_NEGATIONS = {"not", "n't", "nt", "never", "no longer", "not even", "not yet", "never again"}
+
+
+class Scope(NamedTuple):
+    #: From the verb outwards.
+    auxiliaries: list[Node]
+    dependents: list[Node]
+    negated: bool
+
+
+def scope(verb: Node) -> Scope:
+    auxiliaries: list[Node] = []
+    dependents: list[Node] = []
+    negated = is_contrasted = False
+    below, levels = verb, _levels(verb)
+    for level in levels:
+        place = below if below.parent is level else below.home
+        conjuncts = _conjuncts(level, place)
+        shared = _shared(level, conjuncts, place)
+        if below is not verb:
+            before = [own for own in verbs(level) if own.place < place.place and own in shared]
+            # In *is dry and sealed*, the copula is an auxiliary too.
+            if any(is_main(own) and not own.is_a("MD") and not own.says(BE) for own in before):
+                break
+            auxiliaries += reversed(before)
+        joints = [own for own in level.all(CONJUNCTIONS) if own.place > conjuncts[0].place]
+        # *Not* stops at *but*: *It was not lost but stolen*.
+        is_contrasted |= any(own.says("but") and own.place < place.place for own in joints)
+        negated |= any(own.says("nor") for own in joints) and _has_neither(level, place)
+        for node in shared:
+            if _is_not_only(node) or _is_not_only(node.sibling(-1)):
+                continue
+            if _is_negation(node):
+                negated |= not is_contrasted or conjuncts[0].place < node.place < place.place
+            elif node.children or not node.has_words or node.is_a("RB RBR RP"):
+                dependents.append(node)
+        below = level
+    return Scope(auxiliaries, dependents, negated)
+
+
+def _levels(verb: Node) -> list[Node]:
+    """Its clause, and then those that only join clauses: *In May, [it rained] and [we left]*."""
+    levels = lineage(verb.parent)
+    top = levels[-1]
+    if top.is_a("S") and top.sibling(-1) in verbs(top.parent) and not is_main(top.sibling(-1)):
+        levels += [own for own in lineage(top.parent) if own not in levels]  # *got hurt*
+        top = levels[-1]
+    while top.is_a(CLAUSES) and not top.serves(f"SBJ PRD TPC {ADVERBIAL}"):
+        top = top.parent
+        if top in levels or not top.is_a(CLAUSES) or top.has("VP") or verbs(top):
+            break
+        if top.tagged("PRD"):
+            break
+        levels.append(top)
+    return levels
+
+
+def _conjuncts(level: Node, member: Node) -> list[Node]:
+    if level.is_a("UCP"):
+        return [own for own in level.children if own.children or own is member]
+    if not member.children and member.has_words:
+        return [own for own in verbs(level) if is_main(own)]
+    alike = level.all(f"{CLAUSES} SBARQ FRAG" if member.is_a(CLAUSES) else member.label)
+    return [own for own in alike if own is member or not own.serves(ADVERBIAL)] or [member]
+
+
+def _shared(level: Node, conjuncts: list[Node], member: Node) -> list[Node]:
+    """What stands outside all the conjuncts, or on the member's side of the joints."""
+    children, first, last = level.children, conjuncts[0].place, conjuncts[-1].place
+    start = end = member.place
+    if earlier := [own for own in conjuncts if own.place < start]:
+        start = _joint(earlier[-1], member)
+    if later := [own for own in conjuncts if own.place > end]:
+        end = _joint(member, later[0])
+    own = [node for node in children[start:end] if node is not member]
+    # In a flat *bought pears and sold figs*, the figs are not bought.
+    is_complete = later and any(node.is_a("NP") for node in own)
+    return [*children[:first], *own, *([] if is_complete else children[last + 1 :])]
+
+
+def _joint(left: Node, right: Node) -> int:
+    """The place at which one conjunct's share of the children ends, and the next one's starts."""
+    between = left.parent.children[left.place + 1 : right.place]
+    marks = (own for labels in (f"{CONJUNCTIONS} :", ",") for own in between if own.is_a(labels))
+    return next(marks, right).place
+
+
+def _has_neither(level: Node, member: Node) -> bool:
+    before = [*level.children[: member.place], level.sibling(-1)]
+    return any(own.says("neither nor") for own in before)
+
+
+def _is_negation(node: Node) -> bool:
+    return node.is_a("RB ADVP") and _said(node) in _NEGATIONS
+
+
+def _is_not_only(node: Node) -> bool:
+    return _said(node) in ("not", "n't") and _said(node.sibling(1)) == "only"
+
+
+def _said(node: Node) -> str:
+    return " ".join(own.word for own in node.children or [node])

@@ -1,0 +1,255 @@
+"""`predicates` and `to_frame`, on trees with and without the traces that they should have."""
+
+import re
+from dataclasses import replace
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+
+from spacy_rnng import InputError, predicates, to_frame
+from spacy_rnng.doc.records import doc_from_tree, doc_from_words, write_parses
+from spacy_rnng.trees.parses import Parse, fallback
+from spacy_rnng.trees.queries.roles.predicates import find_roles
+from spacy_rnng.trees.reading.brackets import parse_brackets
+from spacy_rnng.trees.reading.cleaning import clean_tree
+from spacy_rnng.trees.reading.presets import PRESETS
+from spacy_rnng.trees.tree import Phrase, Tree
+
+VOCAB = spacy.blank("en").vocab
+
+
+def read(short):
+    """Leaves are `word/TAG`. An empty element needs no tag."""
+    short = re.sub(r"(?<= )(\*[^\s()]*|0)(?=[ )])", r"\1/-NONE-", short)
+    brackets = re.sub(r"([^\s()]+)/([^\s()]+)", r"(\2 \1)", short)
+    return clean_tree(next(parse_brackets([brackets], "test")), PRESETS["penn"])
+
+
+def describe(doc):
+    """Such as `was given+up passive S=it TMP=today`."""
+    found = []
+    for own in predicates(doc):
+        verb = own.verb.text + ("" if own.particle is None else f"+{own.particle}")
+        parts = [*map(str, own.auxiliaries), verb]
+        parts += ["passive"] * own.passive + ["negated"] * own.negated
+        roles = {"S": [own.subject], "A": [own.agent], "O": own.objects, "C": own.complements}
+        for name, spans in (roles | own.modifiers).items():
+            parts += [f"{name}={span}" for span in spans if span is not None]
+        found.append(" ".join(parts))
+    return found
+
+
+REPORT = (
+    "(S (NP-SBJ-3 (NP The/DT report/NN) (SBAR (WHNP-1 that/WDT) (S (NP-SBJ-2 Ann/NNP) (VP tried/VBD"
+    " (S (NP-SBJ *PRO*-2) (VP to/TO (VP write/VB (NP *T*-1)))))))) (VP was/VBD (VP rejected/VBN"
+    " (NP *-3) (PP by/IN (NP-LGS the/DT board/NN)) (PP-TMP on/IN (NP Monday/NNP)))))"
+)
+#: Their structure says as much as their traces do.
+EVIDENT = {
+    REPORT: [
+        "tried S=Ann C=to write",
+        "to write S=Ann O=The report",
+        "was rejected passive S=The report that Ann tried to write A=the board TMP=on Monday",
+    ],
+    "(NP (NP figs/NNS) (SBAR (WHNP-1 0) (S (NP-SBJ we/PRP) (VP ate/VBD (NP *T*-1)))))": [
+        "ate S=we O=figs"
+    ],
+    "(NP (NP owls/NNS) and/CC (NP bats/NNS) (SBAR (WHNP-1 that/WDT) (S (NP-SBJ-2 *T*-1)"
+    " (VP seem/VBP (S (NP-SBJ *-2) (VP to/TO (VP hunt/VB)))))))": [
+        "seem S=owls and bats C=to hunt",
+        "to hunt S=owls and bats",
+    ],
+    "(NP (NP men/NNS) (SBAR (WHNP-1 whose/WP$ dogs/NNS) (S (NP-SBJ *T*-1) (VP bark/VBP))))": [
+        "bark S=whose dogs"
+    ],
+    "(NP (NP towns/NNS) (SBAR (WHADVP-1 where/WRB) (S (NP-SBJ I/PRP)"
+    " (VP lived/VBD (ADVP-LOC *T*-1)))))": ["lived S=I LOC=towns"],
+    "(NP (NP tools/NNS) (SBAR (WHNP-1 which/WDT) (S (NP-SBJ we/PRP)"
+    " (VP rely/VBP (PP-CLR on/IN (NP *T*-1))))))": ["rely S=we C=tools"],
+    "(NP (NP maps/NNS) (VP drawn/VBN (NP *) (PP by/IN (NP-LGS Bo/NNP))))": [
+        "drawn passive S=maps A=Bo"
+    ],
+    "(S (NP-SBJ I/PRP) (VP told/VBD (NP-1 Bo/NNP) (S (NP-SBJ *PRO*-1) not/RB (VP to/TO"
+    " (VP give/VB (PRT up/RP))))))": [
+        "told S=I O=Bo C=not to give up",
+        "to give+up negated S=Bo",
+    ],
+    "(S (NP-SBJ-1 I/PRP) (VP promised/VBD (NP Bo/NNP) (S (NP-SBJ *PRO*-1)"
+    " (VP to/TO (VP go/VB)))))": [
+        "promised S=I O=Bo C=to go",
+        "to go S=I",
+    ],
+    "(S (NP-SBJ-1 I/PRP) (VP won/VBD (PP-MNR by/IN (S-NOM (NP-SBJ *PRO*-1) (VP waiting/VBG)))))": [
+        "won S=I MNR=by waiting",
+        "waiting S=I",
+    ],
+    "(S (NP-SBJ-1 It/PRP) (VP is/VBZ (ADJP-PRD easy/JJ (SBAR (WHNP-2 0) (S (NP-SBJ *PRO*)"
+    " (VP to/TO (VP read/VB (NP *T*-2))))))))": ["is S=It C=easy to read", "to read O=It"],
+    "(SBARQ (WHNP-1 What/WP) (SQ did/VBD n't/RB (NP-SBJ you/PRP) (VP fix/VB (NP *T*-1))))": [
+        "did fix negated S=you O=What"
+    ],
+    "(SBARQ (WHNP-1 Who/WP) (SQ is/VBZ (NP-SBJ she/PRP) (NP-PRD *T*-1)))": ["is S=she C=Who"],
+    "(S-IMP (NP-VOC Bo/NNP) (NP-SBJ *PRO*) (VP send/VB (NP her/PRP) (NP tea/NN)))": [
+        "send O=her O=tea VOC=Bo"
+    ],
+    "(S (NP-SBJ We/PRP) (VP made/VBD (S (NP-SBJ it/PRP) (ADJP-PRD red/JJ))))": [
+        "made S=We O=it C=red"
+    ],
+    "(S (NP-SBJ-1 He/PRP) (VP got/VBD (VP stung/VBN (NP *-1))))": ["got stung passive S=He"],
+    "(S (NP-SBJ-1 He/PRP) (VP got/VBD (S (NP-SBJ-2 *-1) (VP stung/VBN (NP *-2)))))": [
+        "got stung passive S=He"
+    ],
+    "(S (NP-SBJ He/PRP) (VP 's/VBZ (VP taken/VBN (NP it/PRP))))": ["'s taken S=He O=it"],
+    "(S (NP-SBJ We/PRP) (VP did/VBD (VP *?*)))": ["did S=We"],
+    "(S (NP-SBJ Cats/NNS) (VP purr/NN))": ["purr S=Cats"],
+    "(S (NP-SBJ We/PRP) (VP will/MD (VP wash/VB and/CC dry/VB (NP cups/NNS) (NP-TMP today/NN))))": [
+        "will wash S=We O=cups TMP=today",
+        "will dry S=We O=cups TMP=today",
+    ],
+    "(S (NP-SBJ We/PRP) (VP bought/VBD (NP pears/NNS) and/CC sold/VBD (NP figs/NNS)))": [
+        "bought S=We O=pears",
+        "sold S=We O=figs",
+    ],
+    "(S (NP-SBJ I/PRP) (VP (VP sat/VBD) and/CC (ADVP-TMP then/RB) (VP slept/VBD)))": [
+        "sat S=I",
+        "slept S=I TMP=then",
+    ],
+    "(S (NP-SBJ It/PRP) (VP was/VBD not/RB (VP (VP lost/VBN) but/CC (VP sold/VBN))))": [
+        "was lost passive negated S=It",
+        "was sold passive S=It",
+    ],
+    "(S (NP-SBJ I/PRP) (VP neither/CC (VP ate/VBD) nor/CC (VP slept/VBD)))": [
+        "ate negated S=I",
+        "slept negated S=I",
+    ],
+    "(S (NP-SBJ I/PRP) (VP not/RB only/RB (VP ate/VBD) but/CC (VP slept/VBD)))": [
+        "ate S=I",
+        "slept S=I",
+    ],
+    "(S (PP-TMP In/IN (NP May/NNP)) (S (NP-SBJ it/PRP) (VP rained/VBD)) and/CC"
+    " (S (NP-SBJ we/PRP) (VP left/VBD)))": ["rained S=it TMP=In May", "left S=we TMP=In May"],
+    "(S (NP-SBJ I/PRP) (VP (VP peeled/VBD (NP *RNR*-1)) and/CC (VP ate/VBD (NP *RNR*-1))"
+    " (NP-1 figs/NNS)))": ["peeled S=I O=figs", "ate S=I O=figs"],
+    "(SINV (S-TPC-1 (NP-SBJ It/PRP) (VP hurts/VBZ)) ,/, (VP said/VBD (S *T*-1)) (NP-SBJ Bo/NNP))": [
+        "hurts S=It",
+        "said S=Bo C=It hurts",
+    ],
+    "(SINV (ADVP-TMP Never/RB) (VP did/VBD) (NP-SBJ I/PRP) (VP lie/VB))": ["did lie negated S=I"],
+}
+ONLY_BY_TRACES = {
+    "(S (NP-SBJ (NP It/PRP) (SBAR *EXP*-1)) (VP helps/VBZ (SBAR-1 that/IN (S (NP-SBJ you/PRP)"
+    " (VP came/VBD)))))": ["helps S=that you came", "came S=you"],
+    "(S (NP-SBJ (NP Men/NNS) (SBAR *ICH*-1)) (VP came/VBD (SBAR-1 (WHNP-2 who/WP) (S (NP-SBJ *T*-2)"
+    " (VP sang/VBD)))))": ["came S=Men", "sang S=Men"],
+    "(S-1 (NP-SBJ Moss/NN) (PRN ,/, (S (NP-SBJ she/PRP) (VP said/VBD (SBAR 0 (S *T*-1)))) ,/,)"
+    " (VP grows/VBZ) ./.)": ["said S=she C=Moss C=grows", "grows S=Moss"],
+    "(S (NP-TPC-1 Figs/NNS) (NP-SBJ I/PRP) (VP like/VBP (NP *T*-1)))": ["like S=I O=Figs"],
+    "(S-CLF (NP-SBJ It/PRP) (VP was/VBD (NP-PRD Ann/NNP) (SBAR (WHNP-1 who/WP) (S (NP-SBJ *T*-1)"
+    " (VP left/VBD)))))": ["was S=It C=Ann C=who left", "left S=Ann"],
+    # A chain that goes round, and one that leads to the verb's own clause.
+    "(S (NP-SBJ-1 *-2) (VP saw/VBD (NP-2 *T*-1)))": ["saw"],
+    "(S-1 (NP-SBJ *T*-1) (VP left/VBD))": ["left"],
+}
+
+
+@pytest.mark.parametrize(("short", "expected"), (EVIDENT | ONLY_BY_TRACES).items())
+def test_roles(short, expected):
+    assert describe(doc_from_tree(VOCAB, read(short))) == expected
+
+
+@pytest.mark.parametrize(("short", "expected"), EVIDENT.items())
+def test_structure_stands_in_for_missing_traces(short, expected):
+    assert describe(doc_from_tree(VOCAB, replace(read(short), empties=()))) == expected
+
+
+def test_structure_stands_in_for_missing_tags_too():
+    found = describe(doc_from_tree(VOCAB, read(re.sub("-(SBJ|LGS|TMP)", "", REPORT))))
+    assert found == [own.replace("TMP", "ADV") for own in EVIDENT[REPORT]]
+
+
+LEAVES = "is/VBZ got/VBD seen/VBN to/TO and/CC but/CC ,/, not/RB by/IN it/PRP who/WP up/RP go/VB"
+LEAVES += " *-1 *-2 *T*-1 *T*-2 *T* *ICH*-1 *EXP*-2 *RNR*-1 *PRO* 0"
+LABELS = st.builds(
+    "".join,
+    st.tuples(
+        st.sampled_from(re.split(" ", "S S SQ SINV SBAR SBARQ VP VP NP WHNP WHPP PP ADJP PRN UCP")),
+        st.sampled_from(["", "", "", "-SBJ", "-PRD", "-TMP", "-LGS", "-CLF"]),
+        st.sampled_from(["", "-1", "-2"]),
+    ),
+)
+
+
+def phrases(children):
+    return st.builds(
+        lambda label, own: f"({label} {' '.join(own)})",
+        LABELS,
+        st.lists(children, min_size=1, max_size=4),
+    )
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(phrases(st.recursive(st.sampled_from(LEAVES.split()), phrases, max_leaves=12)))
+def test_any_tree_gives_roles_that_are_other_words_of_it(short):
+    tree = read(f"(S {short} ./.)")
+    for own in find_roles(tree):
+        lists = [own.subject, own.agent], own.objects, own.complements, *own.modifiers.values()
+        for _, start, end in filter(None, (phrase for each in lists for phrase in each)):
+            assert 0 <= start < end <= len(tree.words) and not start <= own.verb < end
+
+
+def test_a_long_chain_of_control_needs_no_recursion():
+    words = ("Ann", *("tried", "to") * 600, "go")
+    tags = ("NNP", *("VB", "TO") * 600, "VB")
+    nested = [Phrase("S", 0, 1202), Phrase("NP", 0, 1), Phrase("VP", 1, 1202)]
+    for start in range(2, 1202, 2):
+        nested += [Phrase(*own, 1202) for own in (("S", start), ("VP", start), ("VP", start + 1))]
+    found = find_roles(Tree(words, tags, tuple(nested)))
+    assert len(found) == 601 and {own.subject for own in found} == {Phrase("NP", 0, 1)}
+
+
+def test_roles_follow_the_docs_tokens():
+    tree = read(REPORT)
+    doc = Doc(VOCAB, ["\n", *tree.words[:3], "\n", *tree.words[3:]])
+    write_parses(doc, [([token.i for token in doc if not token.is_space], Parse(tree))])
+    doc = Doc.from_docs([doc_from_tree(VOCAB, read("(S (NP-SBJ I/PRP) (VP ran/VBD))")), doc])
+    (doc,) = DocBin(docs=[doc], store_user_data=True).get_docs(VOCAB)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[3:5])
+    (write,) = predicates(doc[8:10])
+    assert (write.verb.i, write.subject.start, write.objects[0].text) == (9, 6, "The report")
+    assert [own.verb.text for own in predicates(doc)] == ["ran", "tried", "write", "rejected"]
+
+
+def test_what_has_no_roles_says_why():
+    tree = read(REPORT)
+    with pytest.raises(InputError, match="needs function tags"):
+        predicates(doc_from_tree(VOCAB, tree.without_functions()))
+    with pytest.raises(InputError, match="English"):
+        predicates(doc_from_tree(spacy.blank("de").vocab, tree))
+    doc = doc_from_words(VOCAB, tree.words)
+    with pytest.raises(InputError, match="rnng_parser"):
+        predicates(doc)
+    write_parses(doc, [(range(len(doc)), fallback(tree.words))])
+    assert predicates(doc) == predicates(Doc(VOCAB)) == []
+
+
+def test_a_frame_has_a_row_for_each_phrase_or_predicate():
+    docs = [doc_from_tree(VOCAB, read(own)) for own in ("(S (NP-SBJ I/PRP) (VP ran/VBD))", REPORT)]
+    docs[1].user_data["id"] = "b"
+    frame = to_frame(iter(docs))
+    assert frame["text"].tolist()[:3] == ["I ran", "I", "ran"]
+    names = ["id", "phrase", "parent", "depth", "label", "functions", "start", "end_char"]
+    assert frame.loc[5, names].tolist() == ["b", 2, 1, 2, "NP", "", 0, 10]
+    assert frame["functions"][1] == "SBJ" and frame["parent"].isna().sum() == 2
+    last = to_frame(docs, "predicates").iloc[-1]
+    assert last[["token", "verb", "agent", "TMP", "LOC", "passive"]].tolist() == [
+        *(8, "rejected", "the board", "on Monday", "", True)
+    ]
+    assert len(to_frame(docs[0])) == 3 and list(to_frame([])) == list(frame)
+    with pytest.raises(InputError, match="phrases, predicates"):
+        to_frame(docs, "verbs")
+    with pytest.raises(InputError, match=r"nlp\.pipe"):
+        to_frame(["I ran"])
