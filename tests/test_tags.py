@@ -102,6 +102,10 @@ def test_earlier_tags_are_kept_and_followed(nlp):
             "Eve|Bo 's aunt|me|salt and oil jars|last week",
         ),
         ("(S (NP There/EX) (VP is/VBZ (NP all/PDT my/PRP$ tea/NN)))", "all my tea"),
+        (
+            "(S (NP Almost/RB every/DT cat/NN) (VP is/VBZ (ADVP really/RB) (NP a/DT spy/NN)))",
+            "Almost every cat|a spy",
+        ),
         ("(S (NP It/PRP) (VP became/VBD (NP a/DT habit/NN)))", "It|a habit"),
     ],
 )

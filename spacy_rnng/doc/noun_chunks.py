@@ -53,9 +53,12 @@ def _heads_chunk(token: Token) -> bool:
 def _start(noun: Token) -> int:
     lefts = list(noun.lefts)
     edge = max((own.i for own in lefts if own.dep_ in _CLAUSE), default=-1)
+    # An adverb or a negation may be the clause's, as in *is really not a doctor*.
+    is_clause = edge >= 0 or noun.dep_ == "ROOT"
     for own in lefts:
-        # *No* is `neg`, as is the *not* of *is not a doctor*.
-        is_determiner = own.dep_ == "neg" and own.tag_ == "DT"
-        if own.i > edge and (is_determiner or own.dep_ in _PREMODIFIERS):
+        is_own = own.dep_ in ("advmod", "neg", "dep") and (
+            not is_clause or own.tag_ in ("DT", "CD", "RBS")
+        )
+        if own.i > edge and (is_own or own.dep_ in _PREMODIFIERS):
             return own.left_edge.i
     return noun.i
