@@ -20,7 +20,16 @@ if TYPE_CHECKING:
     from .analysis.surprisal.table import surprisal
     from .doc.frames import to_frame
     from .doc.glossary import explain
-    from .doc.queries import clauses, complexity, conjuncts, covering, find, head_word
+    from .doc.queries import (
+        clauses,
+        complexity,
+        conjuncts,
+        covering,
+        find,
+        find_matches,
+        head_word,
+        l2sca,
+    )
     from .doc.roles import predicates
 
 __version__ = "0.1.0"
@@ -35,9 +44,11 @@ __all__ = [
     "draw",
     "explain",
     "find",
+    "find_matches",
     "generate",
     "head_statistics",
     "head_word",
+    "l2sca",
     "next_words",
     "phrase_clusters",
     "phrase_vectors",
@@ -61,7 +72,16 @@ _MODULES = {
     "doc.frames": ["to_frame"],
     "doc.glossary": ["explain"],
     "doc.roles": ["predicates"],
-    "doc.queries": ["clauses", "complexity", "conjuncts", "covering", "find", "head_word"],
+    "doc.queries": [
+        "clauses",
+        "complexity",
+        "conjuncts",
+        "covering",
+        "find",
+        "find_matches",
+        "head_word",
+        "l2sca",
+    ],
 }
 
 

@@ -100,7 +100,7 @@ def test_patterns_find_phrases_and_words():
     assert texts(spacy_rnng.find(doc[6:], "NP")) == ["Ann Lee"]
     assert texts(spacy_rnng.find(doc, "NP < (NN < dog)")) == ["the dog"]
     assert [own.label_ for own in spacy_rnng.find(doc, "/^VB/ $ NP|S")] == ["VBD", "VB"]
-    for pattern in ["", "NP <", "/(/", "@macro", "NP < =x", "(" * 5000]:
+    for pattern in ["", "NP <", "/(/", "NP < =x", "(" * 5000]:
         with pytest.raises(InputError, match="Cannot read the pattern"):
             spacy_rnng.find(doc, pattern)
 
@@ -181,5 +181,3 @@ def test_nesting_past_what_the_libraries_can_recurse_is_named():
     assert "<svg" in spacy_rnng.draw(nested(150)[:], attention=False).get_svg().tostring()
     with pytest.raises(InputError, match="at most 150"):
         spacy_rnng.draw(nested(151)[:])
-    with pytest.raises(InputError, match="too deeply"):
-        spacy_rnng.find(nested(2000), "S << VP")

@@ -9,6 +9,7 @@ import typer
 from ._options import TAKES_OVERRIDES
 from .assemble import assemble
 from .calibrate import calibrate
+from .complexity import complexity
 from .convert import convert
 from .dependencies import dependencies
 from .evaluate import evaluate
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 app.command("parse")(parse)
 app.command("search")(search)
+app.command("complexity")(complexity)
 app.command("serve")(serve)
 app.command("dependencies")(dependencies)
 app.command("surprisal")(surprisal)

@@ -27,6 +27,8 @@ WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usu
 FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the word. Usually 1.")
 LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
 TREES = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input.")
+SOURCES = typer.Argument(..., help="Texts, treebanks, stored Docs, folders, or - for text.")
+IS_TREEBANK = typer.Option(False, "--trees", help="Read a treebank, whatever its name.")
 PRESET = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}.")
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
 TAKES_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}

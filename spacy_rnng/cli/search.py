@@ -1,15 +1,22 @@
 """`spacy rnng search`: the phrases that match a pattern."""
 
 import json
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterator
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from ..pipeline.loading import load_pipeline
-from ._options import ENCODING, GPU_ID, INFERENCE, MODEL, OUTPUT, PRESET
-from ._support import open_output, progress, reporting_errors
+from ._options import ENCODING, GPU_ID, INFERENCE, IS_TREEBANK, MODEL, OUTPUT, PRESET, SOURCES
+from ._support import is_standard_stream, open_output, progress, reporting_errors
+
+if TYPE_CHECKING:
+    from ..trees.queries.patterns import Node
+    from ..trees.tree import Tree
 
 
 class Format(StrEnum):
@@ -20,10 +27,17 @@ class Format(StrEnum):
 
 @reporting_errors()
 def search(
-    pattern: str = typer.Argument(..., help="A label, or a pattern such as 'NP < PP'."),
-    source: str = typer.Argument(..., help="A text, a treebank, stored Docs, or - for text."),
-    is_treebank: bool = typer.Option(False, "--trees", help="Read a treebank, whatever its name."),
+    pattern: str = typer.Argument(..., help="A label, or a Tregex pattern such as 'NP < PP'."),
+    source: list[str] = SOURCES,
+    is_treebank: bool = IS_TREEBANK,
     output_format: Format = typer.Option(Format.text, "--format", help="What to write of a match."),
+    count: bool = typer.Option(False, "--count", help="Write only the number of matches."),
+    location: bool | None = typer.Option(
+        None, help="Start lines with file:sentence. Default: on a terminal, or for several sources."
+    ),
+    exact: bool = typer.Option(False, "--exact", help="Match as Tregex does: NP is not NP-SBJ."),
+    traces: bool = typer.Option(False, "--traces", help="Search the empty elements too."),
+    every: bool = typer.Option(False, "--every", help="A match for each way to assign the names."),
     model: str | None = MODEL,
     output: Path | None = OUTPUT,
     inference: str | None = INFERENCE,
@@ -32,30 +46,54 @@ def search(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Write one line for each match. Text is parsed first."""
-    from ..doc.records import read_trees
-    from ..doc.texts import read_docs
-    from ..io.sources import is_named_as_treebank, read_lines
-    from ..pipeline.corpus import read_any_trees
+    from ..pipeline.inputs import parses_by_file
     from ..trees.queries.patterns import compile_pattern, match
-    from ..trees.tree import Tree
 
-    compile_pattern(pattern)
-    with open_output(output, [source]) as file:
-        trees: Iterable[Tree]
-        if is_treebank or source.endswith(".spacy") or is_named_as_treebank(Path(source)):
-            trees = read_any_trees(source, preset=preset, encoding=encoding)
-        else:
-            nlp = load_pipeline(model, gpu_id, inference=inference)
-            lines = read_lines(source, encoding=encoding)
-            docs = nlp.pipe(read_docs(nlp, lines))
-            trees = (tree for doc in docs for tree in read_trees(doc))
-        for number, tree in enumerate(progress(trees, unit="trees")):
-            for node in match(pattern, tree):
-                found, (start, end) = tree.part(node), tree.range_of(node)
-                row = {"sentence": number, "start": start, "end": end, "label": tree.label_of(node)}
-                row |= {"text": " ".join(found.words), "brackets": found.to_brackets()}
-                is_json = output_format is Format.jsonl
-                print(
-                    json.dumps(row, ensure_ascii=False) if is_json else row[output_format],
-                    file=file,
-                )
+    traces = compile_pattern(pattern, exact=exact).has_traces or traces
+    load = cache(lambda: load_pipeline(model, gpu_id, inference=inference))
+    if location is None:
+        location = len(source) > 1 or (is_standard_stream(output) and sys.stdout.isatty())
+
+    def sentences() -> Iterator[tuple[dict[str, Any], "Tree"]]:
+        for own in source:
+            first = 0
+            for name, parses in parses_by_file(
+                own, load, is_treebank=is_treebank, preset=preset, encoding=encoding
+            ):
+                number = -1
+                for number, parse in enumerate(parses):
+                    place = {"file": name, "sentence_in_file": number, "sentence": first + number}
+                    yield place, parse.tree
+                first += number + 1
+
+    with open_output(output, source) as file:
+        total = 0
+        for place, tree in progress(sentences(), unit="trees"):
+            hits = match(pattern, tree, exact=exact, traces=traces, every=every)
+            total += len(hits)
+            for node, names in [] if count else hits:
+                row = _describe(node, tree, exact or traces)
+                if output_format is Format.jsonl:
+                    named = {
+                        name: _describe(own, tree, exact or traces) for name, own in names.items()
+                    }
+                    line = json.dumps(place | row | {"names": named}, ensure_ascii=False)
+                else:
+                    start = f"{place['file']}:{place['sentence_in_file']}\t" if location else ""
+                    line = start + row[output_format]
+                print(line, file=file)
+        if count:
+            print(total, file=file)
+
+
+def _describe(node: "Node", tree: "Tree", functions: bool) -> dict[str, Any]:
+    start, end = node.words
+    return {
+        "start": start,
+        "end": end,
+        "label": node.label,
+        "functions": node.functions,
+        # An empty node has no words to show.
+        "text": " ".join(tree.words[start:end]) or node.to_brackets(functions=True),
+        "brackets": node.to_brackets(functions=functions),
+    }

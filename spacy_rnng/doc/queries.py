@@ -2,32 +2,67 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import InputError, NonConstituentException
 from ..trees.dependencies.conversion import collins_heads
+from ..trees.parses import Parse
 from ..trees.queries import complexity as measures
 from ..trees.queries import coordination
-from ..trees.queries.patterns import compile_pattern, match
+from ..trees.queries.patterns import Node, compile_pattern, match
 from ..trees.tree import Child
-from .lookup import find_node, find_phrase, trim
+from .given import AnyTrees, parses_of, texts_of
+from .lookup import find_node, trim
 from .views import SentenceView, sentence_at, views_of
 
 
-def find(text: Doc | Span, pattern: str) -> list[Span]:
-    """The phrases and words in `text` that match a label or a pattern such as `NP < PP`."""
-    compile_pattern(pattern)
-    return _inside(text, ((view, match(pattern, view.parse.tree)) for view in _views(text)))
+class Match(NamedTuple):
+    span: Span
+    #: The nodes that the pattern names. An optional one that is absent has no entry.
+    names: dict[str, Span]
+
+
+def find(text: AnyTrees, pattern: str, *, exact: bool = False, traces: bool = False) -> list[Span]:
+    """The phrases and words in `text` that match a label or a Tregex pattern such as `NP < PP`.
+
+    exact: match as Tregex does, so that `NP` does not match `NP-SBJ`.
+    traces: search the empty elements even if the pattern names none.
+    """
+    return [own.span for own in find_matches(text, pattern, exact=exact, traces=traces)]
+
+
+def find_matches(
+    text: AnyTrees, pattern: str, *, exact: bool = False, traces: bool = False, every: bool = False
+) -> list[Match]:
+    """As `find`, with the nodes that the pattern names, as in `NP < JJ=adjective`.
+
+    every: give a match for each way to assign the names, and not only for the first.
+    """
+    compile_pattern(pattern, exact=exact)
+    found = []
+    for own in texts_of(text):
+        whole = own[:]
+        for view in views_in(own):
+            for node, names in match(
+                pattern, view.parse.tree, exact=exact, traces=traces, every=every
+            ):
+                span = _span(whole.doc, view, node)
+                if whole.start <= span.start and span.end <= whole.end:
+                    spans = {name: _span(whole.doc, view, each) for name, each in names.items()}
+                    found.append(Match(span, spans))
+    return found
 
 
 def clauses(text: Doc | Span) -> list[Span]:
     """The clauses in `text`, finite or not, each before those inside it."""
-    _require_english(text, "clauses")
+    require_english(text.vocab.lang, "clauses")
     found = (
         (view, [Child(False, phrase) for phrase in measures.clauses(view.parse.tree)])
-        for view in _views(text)
+        for view in views_in(text)
     )
     return _inside(text, found)
 
@@ -47,7 +82,7 @@ def covering(span: Span | Token) -> Span | None:
 
 def conjuncts(phrase: Span) -> list[Span]:
     """What the phrase coordinates. It is empty if the phrase is no coordination."""
-    _require_english(phrase, "conjuncts")
+    require_english(phrase.vocab.lang, "conjuncts")
     view, words = find_node(phrase)
     doc, chain = phrase.doc, view.ranges.phrases[words]
     runs = coordination.conjuncts(view.parse.tree, chain[-1]) if chain else []
@@ -57,22 +92,42 @@ def conjuncts(phrase: Span) -> list[Span]:
 
 def head_word(phrase: Span) -> Token:
     """The head by the rules of Collins 1999."""
-    _require_english(phrase, "head_word")
+    require_english(phrase.vocab.lang, "head_word")
     view, words = find_node(phrase)
     chain = view.ranges.phrases[words]
     return phrase.doc[view.leaves[collins_heads(view.parse.tree)[chain[0]] if chain else words[0]]]
 
 
-def complexity(sentence: Span) -> measures.Complexity:
-    """Depth, clauses, and Yngve's and Frazier's scores, of a sentence or another phrase."""
-    _require_english(sentence, "complexity")
-    view, phrase = find_phrase(sentence)
-    if view.parse.is_fallback:
-        raise NonConstituentException("A sentence that was too long to parse has no complexity.")
-    return measures.measure(view.parse.tree.part(Child(False, phrase)))
+def complexity(sentence: AnyTrees) -> measures.Complexity:
+    """Depth, clauses, and Yngve's and Frazier's scores, of a phrase, a sentence or a text."""
+    parses = list(_english_parses(sentence, "complexity"))
+    trees = [parse.tree for parse in parses if not parse.is_fallback]
+    if len(trees) < len(parses):
+        message = "A sentence that was too long to parse has no complexity."
+        if not trees:
+            raise NonConstituentException(message)
+        warnings.warn(f"{message} It is left out.", stacklevel=2)
+    return measures.combine(list(map(measures.measure, trees)))
 
 
-def _views(text: Doc | Span) -> Iterator[SentenceView]:
+def l2sca(text: AnyTrees) -> dict[str, float]:
+    """A text's row of `spacy rnng complexity`: L2SCA's counts and indices, then our own."""
+    return measures.describe_text(_english_parses(text, "l2sca"))
+
+
+def _english_parses(text: AnyTrees, name: str) -> Iterator[Parse]:
+    for parse, language in parses_of(text):
+        require_english(language, name)
+        yield parse
+
+
+def _span(doc: Doc, view: SentenceView, node: Node) -> Span:
+    start, end = node.words
+    first = view.token_at(start)
+    return Span(doc, first, view.leaves[end - 1] + 1 if start < end else first, label=node.label)
+
+
+def views_in(text: Doc | Span) -> Iterator[SentenceView]:
     if isinstance(text, Doc):
         return views_of(text)
     sentences = filter(None, dict.fromkeys(map(sentence_at, text)))
@@ -85,7 +140,7 @@ def _inside(text: Doc | Span, found: Iterator[tuple[SentenceView, list[Child]]])
     return [span for span in spans if whole.start <= span.start and span.end <= whole.end]
 
 
-def _require_english(text: Doc | Span, name: str) -> None:
+def require_english(language: str, name: str) -> None:
     # Docs that were read into a bare `Vocab` have no language.
-    if (language := text.vocab.lang or "en") != "en":
+    if language not in ("", "en"):
         raise InputError(f"{name} needs the labels of the English Penn Treebank, not {language!r}.")

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 from ..errors import InputError
 from ..trees.queries.roles.predicates import Roles, find_roles
 from ..trees.tree import Phrase
-from .queries import _require_english, _views
+from .queries import require_english, views_in
 from .views import SentenceView
 
 
@@ -36,12 +36,12 @@ class Predicate(NamedTuple):
 def predicates(text: Doc | Span) -> list[Predicate]:
     """One entry for each main verb in `text`, from left to right."""
     whole = text[:]
-    found = (own for view in _views(text) for own in sentence_predicates(whole.doc, view))
+    found = (own for view in views_in(text) for own in sentence_predicates(whole.doc, view))
     return [own for own in found if whole.start <= own.verb.i < whole.end]
 
 
 def sentence_predicates(doc: Doc, view: SentenceView) -> list[Predicate]:
-    _require_english(doc, "predicates")
+    require_english(doc.vocab.lang, "predicates")
     if view.parse.is_fallback:
         return []
     require_functions(view, "predicates")

@@ -51,7 +51,7 @@ def traces(span: Span) -> list[Trace] | None:
         if parent in inside:
             inside.add(number)
             antecedent = None if target is None else node_span(span.doc, view, target)
-            found += [Trace(kind, label, _token(view, position), antecedent, own)] * bool(kind)
+            found += [Trace(kind, label, view.token_at(position), antecedent, own)] * bool(kind)
     return found
 
 
@@ -69,9 +69,5 @@ def node_span(doc: Doc, view: SentenceView, number: int) -> Span:
     if number < len(tree.phrases):
         return view.span(doc, Child(False, number))
     empty = (tree.empties or ())[number - len(tree.phrases)]
-    place = _token(view, empty.position)
+    place = view.token_at(empty.position)
     return Span(doc, place, place, label=empty.label)
-
-
-def _token(view: SentenceView, position: int) -> int:
-    return view.leaves[position] if position < len(view.leaves) else view.leaves[-1] + 1

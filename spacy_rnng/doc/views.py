@@ -36,6 +36,10 @@ class SentenceView:
         start, end = tree.range_of(node)
         return Span(doc, self.leaves[start], self.leaves[end - 1] + 1, label=tree.label_of(node))
 
+    def token_at(self, position: int) -> int:
+        """The token that follows so many of the sentence's words."""
+        return self.leaves[position] if position < len(self.leaves) else self.leaves[-1] + 1
+
     def leaf_number(self, token: Token) -> int:
         return bisect_left(self.leaves, token.i)
 

@@ -23,6 +23,7 @@ from ..doc.records import StoredSentence, doc_from_tree, doc_from_words, read_se
 from ..errors import InputError
 from ..io.atomic import replacing
 from ..trees.counts import Counts
+from ..trees.parses import Parse
 from ..trees.reading.treebank import read_treebank
 from ..trees.tree import Tree
 
@@ -104,10 +105,21 @@ def open_corpus(path: Path) -> TreeCorpus:
     return corpus
 
 
+def is_stored(path: Path) -> bool:
+    """Whether it is a `.spacy` file or a folder of them."""
+    return path.suffix == ".spacy" or (path.is_dir() and any(path.rglob("*.spacy")))
+
+
+def stored_parses(path: Path) -> Iterator[tuple[str, Iterator[Parse]]]:
+    """The name of each `.spacy` file, and all its sentences."""
+    for file in _find_files(path):
+        yield str(file), map(StoredSentence.parse, _read_file(_open(file), file))
+
+
 def read_any_trees(source: str, *, preset: str, encoding: str) -> Iterable[Tree]:
     """The trees of a `.spacy` file or a folder of them, or else of a treebank."""
     path = Path(source)
-    if path.suffix == ".spacy" or (path.is_dir() and any(path.rglob("*.spacy"))):
+    if is_stored(path):
         return TreeCorpus(path)
     return read_treebank([source], preset=preset, encoding=encoding)
 

@@ -18,26 +18,27 @@ class NltkNodes(NamedTuple):
     words: list[nltk.Tree]
 
 
-def to_nltk(tree: Tree, *, parented: bool = False) -> NltkNodes:
+def to_nltk(tree: Tree) -> NltkNodes:
     import nltk  # It takes longer to import than a sentence takes to parse.
 
-    kind = nltk.ParentedTree if parented else nltk.Tree
-    words = [kind(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
-    phrases = [kind(phrase.label, []) for phrase in tree.phrases]
+    words = [nltk.Tree(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
+    phrases = [nltk.Tree(phrase.label, []) for phrase in tree.phrases]
     for phrase, children in zip(phrases, tree.children()):
         phrase.extend([(words if own.is_word else phrases)[own.number] for own in children])
     return NltkNodes(phrases, words)
 
 
 def from_nltk(tree: nltk.Tree) -> str:
-    """nltk's own brackets do not escape the words."""
+    """nltk's own brackets do not escape the words. A chunker's leaves are `(word, tag)`."""
     parts: list[str] = []
-    waiting: list[nltk.Tree | str | None] = [tree]
+    waiting: list[nltk.Tree | tuple[str, str] | str | None] = [tree]
     while waiting:
         node = waiting.pop()
         if node is None or isinstance(node, str):
             parts.append(")" if node is None else escape(node))
+        elif isinstance(node, tuple):
+            parts.append(f"({escape(node[1])} {escape(node[0])})")
         else:
-            parts.append(f"({escape(node.label())}")
+            parts.append(f"({escape(str(node.label()))}")
             waiting += [None, *reversed(node)]
     return " ".join(parts)

@@ -14,15 +14,13 @@ from spacy.tokens import Doc, Span
 from ...doc.lookup import find_phrase
 from ...doc.views import views_of
 from ...errors import InputError
-from ...io.sources import Source
 from ...pipeline.corpus import read_any_trees
 from ...pipeline.loading import PipelineSource, find_parser, load
 from ...pipeline.models import bundle
 from ...pipeline.models.architectures import shims
 from ...search.fixed_trees import ComposedTree, compose, joint_scores
 from ...search.protocol import GenerativeModel
-from ...trees.interchange import from_nltk
-from ...trees.reading.treebank import read_sources
+from ...trees.reading.given import read_given
 from ...trees.tree import Tree
 
 #: A treebank or a `.spacy` corpus, parsed Docs, or trees.
@@ -53,8 +51,7 @@ def score_tree(tree: str | nltk.Tree, model: PipelineSource = None) -> float:
 
     It is cleaned like a treebank's. A tree past the model's bounds on nesting has −∞.
     """
-    text = tree if isinstance(tree, str) else from_nltk(tree)
-    trees = list(read_sources([Source("The tree", iter(text.splitlines()))], preset="penn"))
+    trees = read_given(tree, needs_tags=True)
     if len(trees) != 1:
         raise InputError(f"Expected one tree, but found {len(trees)}.")
     generative = generative_of(model)

@@ -10,7 +10,7 @@ from ..labels import ROOT_WRAPPERS
 from ..tree import Phrase, Tree
 
 # Only ASCII whitespace ends a word: treebanks hold words with no-break and hair spaces inside.
-_TOKEN = re.compile(r"[()]|[^\s()]+(?:[^\S \t\r\n\f\v]+[^\s()]+)*")
+TOKEN = re.compile(r"[()]|[^\s()]+(?:[^\S \t\r\n\f\v]+[^\s()]+)*")
 # `*x*` starts the lines of the copyright banner in parts of the Penn Treebank.
 _COMMENT_MARKS = ("#", "*x*")
 _UNCLOSED = "unbalanced bracket: the tree that starts here is still open"
@@ -34,7 +34,7 @@ def parse_brackets(lines: Iterable[str], name: str) -> Iterator[Tree]:
         return error(number, f"{cause}, in the tree that starts on line {start_line}")
 
     for number, line in enumerate(lines, 1):
-        tokens = _TOKEN.findall(line)
+        tokens = TOKEN.findall(line)
         if not tokens or (pending is None and tokens[0].startswith(_COMMENT_MARKS)):
             after_gap = True
             continue

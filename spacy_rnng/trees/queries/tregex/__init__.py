@@ -1,0 +1,1 @@
+"""Tregex's language of tree patterns (Levy and Andrew 2006), with the notation of nltk's tgrep."""

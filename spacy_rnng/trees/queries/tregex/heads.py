@@ -1,0 +1,38 @@
+"""Collins's head rules as Tregex applies them.
+
+Published counts rest on its choices, which differ from those of `dependencies/collins.py`: a
+phrase that no rule fits may be headed by punctuation, and `NML` does not head a noun phrase.
+"""
+
+from __future__ import annotations
+
+from ...dependencies.collins import COLLINS, LEFT, RIGHT, Table
+from ...labels import PUNCTUATION_TAGS, base_label
+from .nodes import Nodes
+
+_PUNCTUATION = PUNCTUATION_TAGS | {"-LRB-", "-RRB-"}
+_RULES: Table = {
+    **COLLINS,
+    "NP": [(RIGHT, "NN|NNP|NNPS|NNS|NX|POS|JJR"), *COLLINS["NP"][1:]],
+    "NX": [(LEFT, "")],
+    "VP": [(LEFT, "TO VBD VBN MD VBZ VB VBG VBP AUX AUXG VP ADJP NN NNS NP")],
+    "X": [(RIGHT, "")],
+}
+
+
+def head_child(nodes: Nodes, node: int) -> int | None:
+    children = nodes.children[node]
+    if len(children) < 2:
+        return children[0] if children else None
+    labels = [base_label(nodes.labels[child].plain) for child in children]
+    side = LEFT
+    for side, choices in _RULES.get(base_label(nodes.labels[node].plain), ()):
+        for choice in choices.split():
+            wanted = choice.split("|")
+            if places := [place for place, label in enumerate(labels) if label in wanted]:
+                place = places[::side][0]
+                follows_conjunction = place > 1 and labels[place - 1] in ("CC", "CONJP")
+                if follows_conjunction and labels[place - 2] not in _PUNCTUATION:
+                    place -= 2
+                return children[place]
+    return children[::side][0]
