@@ -14,6 +14,7 @@ nav:
       - tutorial.md
   - How-to:
       - phrases.md
+      - complexity.md
       - roles.md
       - alternatives.md
       - dependencies.md
@@ -33,6 +34,7 @@ nav:
       - extensions.md
       - functions.md
       - commands.md
+      - patterns.md
       - treebanks.md
       - model-card.md
       - compatibility.md

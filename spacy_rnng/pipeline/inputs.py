@@ -50,10 +50,13 @@ def parses_by_file(
             return
         texts = [] if is_treebank else _texts_under(path)
         if not texts:
-            raise InputError(f"No trees found in {source}.")
+            raise InputError(f"No trees found in {_name(source)}.")
     for text in texts:
-        name = "standard input" if text == "-" else text
-        yield name, _parsed(read_lines(text, encoding=encoding), name, load)
+        yield _name(text), _parsed(read_lines(text, encoding=encoding), _name(text), load)
+
+
+def _name(source: str) -> str:
+    return "standard input" if source == "-" else source
 
 
 def _texts_under(folder: Path) -> list[str]:

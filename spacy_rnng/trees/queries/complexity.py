@@ -17,7 +17,7 @@ _SENTENCES = (*_CLAUSES, "SBAR", "SBARQ")
 
 
 class Complexity(NamedTuple):
-    """Punctuation counts in none of these. `docs/phrases.md` defines each."""
+    """Punctuation counts in none of these. `docs/complexity.md` defines each."""
 
     words: int
     depth: int

@@ -27,7 +27,8 @@ PHRASES = [Label(own, own, True) for own in sorted(PENN_PHRASE_LABELS | {ROOT})]
 TAGS = [Label(own, own) for own in _PENN_TAGS.split()]
 
 _REGEX_SECONDS = 2
-_CHARACTER_CLASS = re.compile(r"(?<!\\)\[(?:\\.|[^]\\])*]")
+_CLASS = re.compile(r"\\[pP]{\w*}|\\[^-]|\[(?:\\.|[^]\\])*]")
+_ANY_PART = re.compile(r"-\(*(?:\\d|\[(?:A-Z|0-9)])")
 _BRACKET_NAME = re.compile("B-|[LR][RCS]B", re.I)
 # Java's way to quote text.
 _QUOTED = re.compile(r"\\\\|\\Q(.*?)(?:\\E|$)")
@@ -74,8 +75,13 @@ def searched(expression: regex.Pattern[str], *, exact: bool, basic: bool) -> Des
                 f"The regular expression /{expression.pattern}/ takes too long on {text[:40]!r}."
             ) from None
 
-    has_hyphen = "-" in _CHARACTER_CLASS.sub("", expression.pattern)
-    sees_parts = has_hyphen or not any(search(own.plain) for own in PHRASES + TAGS)
+    # One without capitals of its own, such as /\w-\w/, is about words.
+    spelled = _CLASS.sub("", expression.pattern)
+    has_capitals = re.search("[A-Z]", spelled, expression.flags & re.I)
+    sees_parts = bool(_ANY_PART.search(expression.pattern)) or (
+        bool(has_capitals)
+        and ("-" in spelled or not any(search(own.plain) for own in PHRASES + TAGS))
+    )
     sees_escapes = exact or bool(_BRACKET_NAME.search(expression.pattern))
 
     def spellings(plain: str, written: str, has_parts: bool) -> list[str]:
