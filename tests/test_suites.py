@@ -23,6 +23,9 @@ VALUES = {("1", "a"): 3.0, ("2", "no-b"): 1.0, ("*", "a"): 3.0005}
         (" ((1;%a%) < -1) | [ (2;%no-b%) + 0.5 >= 1.5 ] ", True),
         ("(1;%a%) = (*;%a%)", True),
         ("(1;%a%) = (2;%no-b%)", False),
+        ("1 > 0 | 1 > 0 & 0 > 1", False),
+        ("1 > 0 | [1 > 0 & 0 > 1]", True),
+        ("0 > 1 & 0 > 1 | 1 > 0", True),
     ],
 )
 def test_formulas(text, holds):
@@ -43,6 +46,7 @@ def test_formulas(text, holds):
         "-" * 1900 + "1 > 0",
         "1+" * 5000,
         "0 > 1 & x",
+        "1 > 0 | & 1 > 0",
     ],
 )
 def test_nothing_else_is_a_formula(text):
@@ -57,7 +61,7 @@ def test_intervals_are_wilsons_and_every_suite_counts_alike():
     assert found.mean == pytest.approx((110, 40, 24.51, 47.40), abs=0.01)
 
 
-def suite(name, formula):
+def suite(name, formula, metric="sum"):
     def condition(name, *texts):
         regions = [{"region_number": n, "content": text} for n, text in enumerate(texts, 1)]
         return {"condition_name": name, "regions": regions[::-1]}
@@ -66,7 +70,7 @@ def suite(name, formula):
         {"conditions": [condition("good", "They", "", good), condition("bad", "They", "", bad)]}
         for good, bad in [("are", "is"), ("were", "am"), ("has", "have")]
     ]
-    meta = {"name": name, "metric": "sum"}
+    meta = {"name": name, "metric": metric}
     return json.dumps({"meta": meta, "predictions": [{"formula": formula}], "items": items})
 
 
@@ -81,6 +85,7 @@ def test_syntaxgym_reports_each_suite(tmp_path):
     assert "same" not in rnng("syntaxgym", tmp_path, "--skip", "same").stdout
     for content, message in [
         (suite("c", "(4;%good%) > 0"), "no region 4"),
+        (suite("c", "1 > 0").replace('"They"', '["They"]'), "is no string"),
         ("{", "line 1"),
         ("{}", "lacks"),
         ("[]", "no SyntaxGym"),
@@ -88,6 +93,12 @@ def test_syntaxgym_reports_each_suite(tmp_path):
         (tmp_path / "c.json").write_text(content)
         error = rnng("syntaxgym", tmp_path, status=1).stderr
         assert "c.json" in error and message in error
+
+
+@pytest.mark.parametrize("metric", ["mean", "max"])
+def test_the_whole_sentence_is_the_sum_of_its_regions_under_any_metric(tmp_path, metric):
+    (tmp_path / "a.json").write_text(suite("a", "(*;%good%) = (1;%good%) + (3;%good%)", metric))
+    assert json.loads(rnng("syntaxgym", tmp_path, "--json").stdout)["mean"]["accuracy"] == 100
 
 
 def test_pairs_come_as_json_lines_or_tables(tmp_path):

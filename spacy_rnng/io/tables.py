@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,14 @@ def plain_name(name: object) -> str:
 def cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if pd.isna(cell) else str(cell).strip()
+    return "" if pd.isna(cell) is True else str(cell).strip()
+
+
+def is_text(cell: object) -> bool:
+    """Whether `cell_text` gives what was written: of a string, a whole number or `None`."""
+    if isinstance(cell, Real) and not isinstance(cell, bool):
+        return float(cell).is_integer()
+    return cell is None or isinstance(cell, str)
 
 
 def read_delimited(lines: Sequence[str], source: str, is_name: IsName) -> pd.DataFrame | None:

@@ -21,7 +21,9 @@ MAX_LENGTH = 2000
 Region = tuple[str, str]
 
 _REGION = re.compile(r"\(\s*(\d+|\*)\s*;\s*%([^%]+)%\s*\)")
-_SYNTAX = str.maketrans({"[": "(", "]": ")", "&": " and ", "|": " or ", "\n": " "})
+#: SyntaxGym gives & and | one level, so both become links in one chain of Python's `and`.
+_SYNTAX = str.maketrans({"[": "(", "]": ")", "&": " and '&' and ", "|": " and '|' and ", "\n": " "})
+_LINKS = {"&": all, "|": any}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -32,9 +34,16 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LtE: operator.le,
     ast.GtE: operator.ge,
     ast.Eq: partial(math.isclose, rel_tol=1e-5, abs_tol=1e-3),
-    ast.And: all,
-    ast.Or: any,
 }
+_UNREADABLE = (
+    SyntaxError,
+    ValueError,
+    TypeError,
+    KeyError,
+    OverflowError,
+    RecursionError,
+    MemoryError,
+)
 
 
 class Formula:
@@ -48,7 +57,7 @@ class Formula:
                 re.sub(r"(?<![<>=!])=(?!=)", "==", source).strip(), mode="eval"
             ).body
             is_test = isinstance(self._value(self._root, dict.fromkeys(self.regions, 0.0)), bool)
-        except (SyntaxError, ValueError, KeyError, OverflowError, RecursionError, MemoryError):
+        except _UNREADABLE:
             is_test = False
         if not is_test:
             raise InputError(
@@ -79,8 +88,11 @@ class Formula:
                 return _OPERATORS[type(sign)](value(operand))
             case ast.BinOp(left=left, op=sign, right=right):
                 return _OPERATORS[type(sign)](value(left), value(right))
-            case ast.BoolOp(op=sign, values=parts):
-                return _OPERATORS[type(sign)](list(map(value, parts)))
+            case ast.BoolOp(op=ast.And(), values=[first, *others]):
+                result = value(first)
+                for link, part in zip(others[::2], others[1::2], strict=True):
+                    result = _LINKS[ast.literal_eval(link)]([result, value(part)])
+                return result
             case ast.Compare(left=left, ops=signs, comparators=others):
                 sides = list(map(value, [left, *others]))
                 tests = [_OPERATORS[type(sign)] for sign in signs]

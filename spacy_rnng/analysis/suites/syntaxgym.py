@@ -14,6 +14,7 @@ from spacy.language import Language
 
 from ...errors import InputError
 from ...io.sources import read_lines
+from ...io.tables import cell_text, is_text
 from ..surprisal.passages import Watch, read_passages, token_surprisals
 from .accuracy import Report, report, suite_files
 from .formulas import Formula, Region
@@ -74,9 +75,9 @@ def run_suites(nlp: Language, suites: Sequence[Suite], watch: Watch | None = Non
         for item in suite.items:
             values: dict[Region, float] = {}
             for condition, regions in item.items():
-                parts = list(map(token_surprisals, next(found)))
-                for number, bits in [*zip(regions, parts), ("*", list(chain(*parts)))]:
+                for number, bits in zip(regions, map(token_surprisals, next(found))):
                     values[number, condition] = METRICS[suite.metric](bits) if bits else 0.0
+                values["*", condition] = math.fsum(values[own, condition] for own in regions)
             outcomes[suite.name].append(all(formula.holds(values) for formula in suite.predictions))
     return report(outcomes)
 
@@ -105,7 +106,13 @@ def _suite(data: Any, default_name: str) -> Suite:
 
 
 def _regions(regions: Any) -> dict[str, str]:
-    texts = {int(region["region_number"]): str(region["content"] or "") for region in regions}
+    texts = {int(region["region_number"]): _content(region["content"]) for region in regions}
     if len(texts) < len(regions):
         raise InputError("Two regions of one condition have the same number.")
     return {str(number): texts[number] for number in sorted(texts)}
+
+
+def _content(content: object) -> str:
+    if not is_text(content):
+        raise InputError(f"The content {json.dumps(content)} is no string.")
+    return cell_text(content)
