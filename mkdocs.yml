@@ -16,6 +16,7 @@ nav:
       - phrases.md
       - complexity.md
       - roles.md
+      - traces.md
       - alternatives.md
       - dependencies.md
       - saving.md

@@ -42,3 +42,11 @@ def train_arguments(part, corpus, output, *extra, epochs):
 
 def train(part, corpus, output, *extra, epochs=1, status=0):
     return rnng(*train_arguments(part, corpus, output, *extra, epochs=epochs), status=status)
+
+
+def train_both(corpus, folder, *epochs):
+    models = [folder / part / "model" for part in ("discriminative", "generative")]
+    for model, count in zip(models, epochs):
+        train(model.parent.name, corpus, model.parent, epochs=count)
+    rnng("assemble", *models, "--output", folder / "pipeline")
+    return folder

@@ -30,19 +30,17 @@ def write_text(path, count, start=0):
     return path
 
 
-def test_new_labels_tags_and_words_leave_the_old_model_as_it_was(trained, tmp_path):
+def test_new_labels_tags_and_words_leave_the_old_model_as_it_was(bundled, tmp_path):
     write_corpus([NOVEL], tmp_path / "new.spacy")
     paths = {f"paths.{name}": str(tmp_path / "new.spacy") for name in ("train", "dev")}
-    paths["paths.start"] = str(trained / "pipeline")
-    grown, old = (
-        init_nlp(spacy.util.load_config(CONFIG, SMALL | paths)),
-        spacy.load(trained / "pipeline"),
-    )
+    grown = init_nlp(spacy.util.load_config(CONFIG, paths | {"paths.start": "bundled"}))
+    old = bundled["sampling"]
     parser = grown.get_pipe("rnng_parser")
     assert parser.labels == (*old.get_pipe("rnng_parser").labels, "AAA")
     assert list(shims(parser.model)["generative"].inventory["words"])[-1] == "zorp"
     for tree in tiny.sample_trees()[:10]:
         new_doc, old_doc = (nlp(" ".join(tree.words)) for nlp in (grown, old))
+        assert new_doc[:]._.full_tree == old_doc[:]._.full_tree
         assert new_doc._.trees == old_doc._.trees
     layers = [nlp.get_pipe("rnng_parser").model.get_ref("generative") for nlp in (grown, old)]
     new_loss, old_loss = (layer.predict(tiny.sample_trees()) for layer in layers)

@@ -9,7 +9,7 @@ import time
 import pytest
 import spacy
 import tiny
-from commands import MODEL, rnng, train, train_arguments
+from commands import MODEL, rnng, train, train_arguments, train_both
 
 from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
@@ -25,12 +25,14 @@ def parse_sample(nlp):
     return [(read_trees(doc), doc._.lm_score, doc._.attention_heads) for doc in docs]
 
 
-@pytest.mark.parametrize("inference", ["greedy", "sampling"])
-def test_a_model_from_the_config_overfits_the_sample(trained, corpus, inference):
-    options = ["--model", trained / "pipeline", "--inference", inference, "--json"]
-    scores = json.loads(rnng("evaluate", corpus, *options).stdout)
-    assert scores["brackets_f"] > 0.97 and scores["rnng_tag_acc"] > 0.98
-    assert inference == "greedy" or scores["perplexity"] < 100
+@pytest.mark.slow
+def test_a_model_from_the_config_overfits_the_sample(corpus, tmp_path):
+    model = train_both(corpus, tmp_path, 30, 16) / "pipeline"
+    for inference in ("greedy", "sampling"):
+        options = ["--model", model, "--inference", inference, "--json"]
+        scores = json.loads(rnng("evaluate", corpus, *options).stdout)
+        assert scores["brackets_f"] > 0.97 and scores["rnng_tag_acc"] > 0.98
+        assert inference == "greedy" or scores["perplexity"] < 100
 
 
 def test_saving_and_loading_changes_no_result(trained, tmp_path):

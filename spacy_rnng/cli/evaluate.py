@@ -21,6 +21,15 @@ _PERCENTAGES = {
     "unlabelled_f": "Unlabelled F1",
     "exact_match": "Exact match",
     "rnng_tag_acc": "Tagging",
+    "functions_f": "Function tags, F1",
+    "traces_f": "Traces, F1",
+    "antecedents_f": "With antecedents, F1",
+}
+_TABLES = {
+    "brackets": "Label",
+    "functions": "Function",
+    "traces": "Trace",
+    "antecedents": "Antecedent",
 }
 
 
@@ -64,10 +73,14 @@ def evaluate(
 def _report(scores: dict[str, Any]) -> Iterator[str]:
     yield f"{scores['sentences']:,} sentences, {scores['words']:,} words, {scores['inference']}\n"
     for key, name in _PERCENTAGES.items():
-        yield f"{name:<22}{100 * scores[key]:>9.2f}"
+        if scores[key] is not None:
+            yield f"{name:<22}{100 * scores[key]:>9.2f}"
     if scores["perplexity"] is not None:
         yield f"{'Perplexity':<22}{scores['perplexity']:>9.1f}"
     yield f"{'Words per second':<22}{scores['words_per_second']:>9,.0f}"
-    yield f"\n{'Label':<10}{'Gold':>8}{'P':>8}{'R':>8}{'F1':>8}"
-    for label, row in sorted(scores["brackets_per_type"].items(), key=lambda x: -x[1]["gold"]):
-        yield f"{label:<10}{row['gold']:>8}" + "".join(f"{100 * row[key]:>8.2f}" for key in "prf")
+    for kind, title in _TABLES.items():
+        if rows := scores[f"{kind}_per_type"]:
+            yield f"\n{title:<14}{'Gold':>8}{'P':>8}{'R':>8}{'F1':>8}"
+            for name, row in sorted(rows.items(), key=lambda pair: -pair[1]["gold"]):
+                cells = "".join(f"{100 * row[key]:>8.2f}" for key in "prf")
+                yield f"{name:<14}{row['gold']:>8}{cells}"

@@ -104,7 +104,7 @@ def parse(
 def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None) -> None:
     from ..jobs.chunks import REVISIONS
     from ..jobs.journal import Journal
-    from ..pipeline.fingerprint import fingerprint
+    from ..pipeline.fingerprint import config_text, fingerprint
 
     suffix = output.suffix.lower() if output else ""
     if output is None or (output.exists() and not output.is_file()):
@@ -113,7 +113,7 @@ def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Pa
             job.write(run(partial(job.parse, chunk) for chunk in chunks), file, suffix)
     else:
         nlp = job.pipeline()
-        settings = __version__, job, find_parser(nlp)[1].decoder, nlp.config.to_str()
+        settings = __version__, job, find_parser(nlp)[1].decoder, config_text(nlp)
         revision = [REVISIONS[job.output_format]] if job.output_format in REVISIONS else []
         journal = Journal(output, fingerprint(nlp, (*settings, *revision), []))
         journal.fill(chunks, job.parse, run)

@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
+from ..trees.labels import split_functions
 from ..trees.measures import Measures, PartialTree, Reading
 from ..trees.parses import Alternative, Parse
 from ..trees.tree import Empty, Phrase, Tree
@@ -39,11 +40,10 @@ class StoredSentence(NamedTuple):
         words = [text[start:end] for start, end in zip(record["word_starts"], record["word_ends"])]
         functions = empties = None
         if "functions" in record:
-            functions = tuple(map(_split_functions, record["functions"]))
+            functions = tuple(map(split_functions, record["functions"]))
         if "empties" in record:
             empties = tuple(
-                Empty(label, _split_functions(own), *rest)
-                for label, own, *rest in record["empties"]
+                Empty(label, split_functions(own), *rest) for label, own, *rest in record["empties"]
             )
         return Tree(tuple(words), tuple(record["tags"]), _read_phrases(record), functions, empties)
 
@@ -189,10 +189,6 @@ def _phrase_fields(phrases: Sequence[Phrase]) -> Record:
 
 def _read_phrases(fields: Record) -> tuple[Phrase, ...]:
     return tuple(map(Phrase, fields["labels"], fields["starts"], fields["ends"]))
-
-
-def _split_functions(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("-")) if joined else ()
 
 
 def _read_reading(record: Record) -> Reading:

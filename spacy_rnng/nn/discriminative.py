@@ -1,4 +1,4 @@
-"""The discriminative RNNG: q(tree | words), and the words' tags."""
+"""The discriminative RNNG: q(tree | words), the words' tags, and a tree's annotation."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
+from ..trees.gaps import Filling
 from ..trees.transitions.derivations import Derivations
 from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
 from .activations import Activations
+from .annotation.annotator import Annotator
 from .controller import Controller, Settings
 from .engine.affine import Affine
 from .engine.single_path import SinglePath
@@ -30,7 +32,14 @@ class Discriminative(nn.Module):
     """
 
     def __init__(
-        self, system: TransitionSystem, settings: Settings, *, inputs: int, tags: Sequence[str]
+        self,
+        system: TransitionSystem,
+        settings: Settings,
+        *,
+        inputs: int,
+        tags: Sequence[str],
+        functions: Sequence[str] = (),
+        fillings: Sequence[Filling] = (),
     ) -> None:
         super().__init__()
         self.controller = Controller(system, settings)
@@ -42,6 +51,9 @@ class Discriminative(nn.Module):
             # The vectors that stand before and after a sentence.
             self.edges = nn.Parameter(torch.zeros(2, inputs))
             self.from_buffer = Affine(2 * inputs, settings.summary_width)
+        self.annotator = None
+        if functions or fillings:
+            self.annotator = Annotator(inputs, system.labels, functions, fillings)
 
     @property
     def system(self) -> TransitionSystem:
@@ -79,8 +91,16 @@ class Discriminative(nn.Module):
     def predict_tags(self, vectors: Tensor) -> list[str]:
         return [self.tags[i] for i in self.tagger(vectors).argmax(1).tolist()]
 
+    @torch.inference_mode()
+    def annotate(
+        self, trees: Sequence[Tree], vectors: Tensor, *, functions: bool, traces: bool
+    ) -> Sequence[Tree]:
+        if self.annotator is None or not (functions or traces):
+            return trees
+        return self.annotator(trees, vectors, functions=functions, traces=traces)
+
     def loss(self, trees: Sequence[Tree], vectors: Tensor) -> Tensor:
-        """−Σ log q(tree | words) − Σ log q(tag | words)."""
+        """−Σ log q(tree | words) − Σ log q(tag | words), and the same for any annotation."""
         try:
             tags = np.array([self._tag_numbers[tag] for tree in trees for tag in tree.tags])
         except KeyError as error:
@@ -90,4 +110,5 @@ class Discriminative(nn.Module):
         tagging = functional.cross_entropy(
             self.tagger(vectors), as_index(tags, vectors), reduction="sum"
         )
-        return tagging - self._activations(derivations, vectors).taken_actions().sum()
+        loss = tagging - self._activations(derivations, vectors).taken_actions().sum()
+        return loss + self.annotator.loss(trees, vectors) if self.annotator else loss

@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..trees.dependencies.conversion import Rules
+from ..trees.dependencies.head_children import head_children
 from ..trees.transitions.derivations import SHIFT, Derivations
 from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
@@ -68,15 +70,25 @@ class Generative(nn.Module):
         read = partial(self._read_buffer, derivations) if self.controller.settings.buffer else None
         return GenerativePass(self._activations(derivations, tokens), self.word_model, tokens, read)
 
-    def loss(self, trees: Sequence[Tree]) -> Tensor:
-        """−Σ log p(words, tree), which is over all actions and the word of each GEN."""
-        derivations, _ = self.system.replay(trees)
+    def loss(self, trees: Sequence[Tree], guided_heads: Rules | None = None) -> Tensor:
+        """−Σ log p(words, tree), which is over all actions and the word of each GEN.
+
+        `guided_heads` adds −Σ log of the attention on each phrase's head child by those rules.
+        """
+        derivations, ends = self.system.replay(trees)
         tokens = self.lexicon.encode([word for tree in trees for word in tree.words])
         activations = self._activations(derivations, tokens)
         shifts = derivations[np.flatnonzero(derivations.nodes.action == SHIFT)]
         u = self.controller.dropout(activations.summaries.u[shifts.previous])
         words = self.word_model.log_probabilities(u, tokens.pick(shifts.word - 1))
-        return -activations.taken_actions().sum() - words.sum()
+        loss = -activations.taken_actions().sum() - words.sum()
+        if guided_heads and self.has_attention and activations.stacks:
+            heads = np.concatenate([head_children(tree, guided_heads) for tree in trees])
+            weights = activations.stacks.attention_on(
+                self.system.reduces(derivations, ends).values, heads
+            )
+            loss = loss - weights.float().clamp(min=1e-20).log().sum()
+        return loss
 
     def _activations(self, derivations: Derivations, tokens: Tokens) -> Activations:
         words = self.word_model.embed(tokens)

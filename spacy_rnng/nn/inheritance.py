@@ -17,10 +17,10 @@ def inherit(network: nn.Module, source: nn.Module) -> None:
 
     A new word starts out close to the unknown word that it was.
     """
-    for new, old in zip(network.modules(), source.modules(), strict=True):
-        for name, weights in old.named_parameters(recurse=False):
-            new.get_parameter(name)[tuple(map(slice, weights.shape))] = weights
-    for new, old in zip(network.modules(), source.modules()):
+    for name, weights in source.named_parameters():
+        network.get_parameter(name)[tuple(map(slice, weights.shape))] = weights
+    for name, old in source.named_modules():
+        new = network.get_submodule(name)
         if isinstance(new, Controller) and isinstance(old, Controller):
             _grow_labels(new, old)
         elif isinstance(new, Encoder):

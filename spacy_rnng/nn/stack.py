@@ -146,11 +146,19 @@ class Stacks:
 
     def attention(self, reduces: Ints) -> list[list[float]]:
         """The weights that each of these REDUCE nodes gave to its children."""
-        all_reduces, lengths = map(np.concatenate, zip(*self._reduced))
         weights = torch.cat(self._attention).cpu().numpy()
+        return [weights[first : first + n].tolist() for first, n in zip(*self._weights_of(reduces))]
+
+    def attention_on(self, reduces: Ints, children: Ints) -> Tensor:
+        """The weight that each gave to its child at this place."""
+        weights = torch.cat(self._attention)
+        return weights.index_select(0, as_index(self._weights_of(reduces)[0] + children, weights))
+
+    def _weights_of(self, reduces: Ints) -> tuple[Ints, Ints]:
+        """Where the weights of each begin, and how many it has."""
+        all_reduces, lengths = map(np.concatenate, zip(*self._reduced))
         places = np.searchsorted(all_reduces, reduces)
-        ends = np.cumsum(lengths)[places]
-        return [weights[end - n : end].tolist() for end, n in zip(ends, lengths[places])]
+        return (np.cumsum(lengths) - lengths)[places], lengths[places]
 
     def gates(self, reduces: Ints) -> list[float]:
         """The mean gate of each of these REDUCE nodes."""

@@ -26,6 +26,7 @@ from ..search.parsing import parse_sentences
 from ..search.protocol import DiscriminativeModel, GenerativeModel
 from ..search.settings import Decoder
 from ..trees.counts import Counts
+from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse, fallback
 from ..trees.queries.patterns import compile_pattern
 from . import encoding
@@ -62,6 +63,9 @@ class RNNGParser(CheckedPipe):
         spans: Mapping[str, str] | None = None,
         required_spans: str | None = None,
         uncrossed_spans: str | None = None,
+        function_tags: bool = True,
+        traces: bool = True,
+        guided_heads: str | None = None,
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
@@ -69,6 +73,8 @@ class RNNGParser(CheckedPipe):
             raise InputError(f"frozen is {list(frozen)}, but may only list {' and '.join(PARTS)}.")
         if training_precision not in ("float32", "auto"):
             raise InputError(f"training_precision is {training_precision!r}. Use float32 or auto.")
+        if guided_heads not in (None, Rules.stanford, Rules.collins):
+            raise InputError(f"guided_heads is {guided_heads!r}. Use stanford, collins or null.")
         super().__init__(vocab, model, name)
         self.decoder = decoder
         self.max_length = max_length
@@ -79,6 +85,8 @@ class RNNGParser(CheckedPipe):
             use_noun_chunks(vocab)
         for shim in architectures.shims(model).values():
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
+            shim.guided_heads = choose_rules(guided_heads, vocab.lang) if guided_heads else None
+        self.annotation = {"functions": function_tags, "traces": traces}
         self.prefix = prefix
         self.span_keys = SpanKeys(required_spans, uncrossed_spans)
         self.spans = dict(spans or {})
@@ -132,10 +140,12 @@ class RNNGParser(CheckedPipe):
             encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
 
             def parse_batch(batch: list[Place]) -> list[Parse]:
-                sentences = [place.sentence for place in batch]
-                return parse_sentences(
-                    decoder, discriminative, generative, sentences, encode(batch)
+                sentences, vectors = [place.sentence for place in batch], encode(batch)
+                parses = parse_sentences(decoder, discriminative, generative, sentences, vectors)
+                trees = discriminative.annotate(
+                    [own.tree for own in parses], vectors, **self.annotation
                 )
+                return [Parse(tree, *own[1:]) for tree, own in zip(trees, parses)]
 
             groups = make_batches(decoder, [place.sentence for place in places], thread_count())
             batches = [[places[number] for number in numbers] for numbers in groups]

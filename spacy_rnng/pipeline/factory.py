@@ -73,10 +73,13 @@ DEFAULT_MODEL = {
         "uncrossed_spans": None,
         "dependencies": None,
         "spans": None,
+        "function_tags": True,
+        "traces": True,
         "prefix": "",
         "max_length": 2000,
         "frozen": [],
         "training_precision": "float32",
+        "guided_heads": None,
         "scorer": {"@scorers": "spacy_rnng.Scorer.v1"},
     },
     default_score_weights={
@@ -113,6 +116,9 @@ def make_parser(
     calibration: list[float],
     required_spans: str | None,
     uncrossed_spans: str | None,
+    function_tags: bool = True,
+    traces: bool = True,
+    guided_heads: str | None = None,
 ) -> Any:
     from ..search.settings import Decoder
     from .component import RNNGParser
@@ -146,4 +152,7 @@ def make_parser(
         prefix=prefix,
         required_spans=required_spans,
         uncrossed_spans=uncrossed_spans,
+        function_tags=function_tags,
+        traces=traces,
+        guided_heads=guided_heads,
     )

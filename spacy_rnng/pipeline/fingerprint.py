@@ -12,6 +12,8 @@ from torch import nn
 
 from .models.architectures import all_layers
 
+_LATER_SETTINGS = {"function_tags": True, "traces": True, "guided_heads": None}
+
 
 def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
     """Stored jobs and manifests hold it, so the `repr` of `settings` is part of their format."""
@@ -27,3 +29,13 @@ def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]
     for paragraphs in shards:
         digest.update(json.dumps(paragraphs).encode())
     return digest.hexdigest()[:16]
+
+
+def config_text(nlp: Language) -> str:
+    """Its config as the first release would write it, unless it uses a later setting."""
+    config = nlp.config.copy()
+    for block in config["components"].values():
+        for name, default in _LATER_SETTINGS.items():
+            if block.get("factory") == "rnng_parser" and block.get(name, default) == default:
+                block.pop(name, None)
+    return config.to_str()

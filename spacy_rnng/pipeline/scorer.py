@@ -1,4 +1,4 @@
-"""The scorer `spacy_rnng.Scorer.v1`: bracket scores, tagging and perplexity over Examples."""
+"""The scorer `spacy_rnng.Scorer.v1`: brackets, tags, function tags, traces and perplexity."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from spacy.training import Example
 from ..doc.records import StoredSentence, read_sentences
 from ..trees.labels import PUNCTUATION_TAGS
 from ..trees.measures import perplexity
+from ..trees.scoring.annotation import AnnotationScorer
 from ..trees.scoring.brackets import EQUIVALENT_LABELS, BracketScorer
 from ..trees.tree import Tree
 from .loading import find_parser
@@ -44,7 +45,7 @@ def score_examples(
     settings: Mapping[str, Any], examples: Iterable[Example], **kwargs: Any
 ) -> dict[str, Any]:
     """Score the Examples whose reference has a tree. If none has, every score is `None`."""
-    scorer = BracketScorer(**settings)
+    scorers = BracketScorer(**settings), AnnotationScorer()
     has_gold, lm_score, words = False, 0.0, 0
     for example in examples:
         gold_text, predicted_text = example.reference.text, example.predicted.text
@@ -53,12 +54,16 @@ def score_examples(
             continue
         has_gold = True
         predicted = read_sentences(example.predicted.user_data, predicted_text)
-        scorer.add(_covering_trees(gold, gold_text), _covering_trees(predicted, predicted_text))
+        sides = _covering_trees(gold, gold_text), _covering_trees(predicted, predicted_text)
+        for scorer in scorers:
+            scorer.add(*sides)
         for _, _, record in predicted:
             if "lm_score" in record:
                 lm_score += record["lm_score"]
                 words += len(record["tags"])
-    scores = {RENAMED.get(key, key): value for key, value in scorer.scores().items()}
+    scores = {
+        RENAMED.get(key, key): value for own in scorers for key, value in own.scores().items()
+    }
     scores["perplexity"] = perplexity(lm_score, words) if words else None
     return scores if has_gold else dict.fromkeys(scores)
 

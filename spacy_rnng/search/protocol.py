@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..trees.arrays import Bools, Floats, Ints
 from ..trees.transitions.derivations import Derivations
 from ..trees.transitions.system import TransitionSystem
+from ..trees.tree import Tree
 
 Scores = NDArray[np.floating]
 
@@ -90,6 +91,11 @@ class DiscriminativeModel(Protocol):
         """Without `branches`, the search promises to follow one path for each sentence."""
 
     def predict_tags(self, vectors: Any) -> list[str]: ...
+
+    def annotate(
+        self, trees: Sequence[Tree], vectors: Any, *, functions: bool, traces: bool
+    ) -> Sequence[Tree]:
+        """The finished trees with function tags and empty nodes, as far as it knows those."""
 
 
 class GenerativeModel(Protocol):

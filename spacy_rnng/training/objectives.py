@@ -61,10 +61,16 @@ class _Brackets(Objective):
         examples = [make_example(self.nlp.vocab, tree) for tree in dev]
         search = {self.name: {"inference": "greedy", "attention": False}}
         scores = self.nlp.evaluate(examples, component_cfg=search)
-        return {"dev F1": 100 * scores["brackets_f"], "dev tags": 100 * scores["rnng_tag_acc"]}
+        columns = {
+            "dev F1": "brackets_f",
+            "dev tags": "rnng_tag_acc",
+            "functions": "functions_f",
+            "traces": "antecedents_f",
+        }
+        return {name: 100 * scores[key] for name, key in columns.items() if scores[key] is not None}
 
     def merit(self, row: Row) -> float:
-        return row["dev F1"]
+        return row["dev F1"] + (row.get("functions", 0) + row.get("traces", 0)) / 4
 
 
 class _Sentiment(Objective):

@@ -75,7 +75,9 @@ def run_fingerprint(
     """A hash of all that decides the weights of the component `name`. Checkpoints hold it."""
     components = dict(config["components"])
     # The search settings have no bearing on training.
-    components[name] = [components[name].get(key) for key in ("model", "training_precision")]
+    own = components[name]
+    components[name] = [own.get("model"), own.get("training_precision")]
+    components[name] += filter(None, [own.get("guided_heads")])
     optimizer = config.get("training", {}).get("optimizer")
     facts = [config["nlp"].get("lang"), components, optimizer, vars(schedule), seed]
     facts += [corpus.digest() for corpus in corpora]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
+from .gaps import Filling, filling, gaps
 from .tree import Tree, extent
 from .words import normalise, split_case
 
@@ -20,7 +21,13 @@ class Counts:
         tags: set[str] = set()
         tokens: Counter[str] = Counter()
         self.max_open = self.max_unary = 0
+        #: Each phrase's function tags, joined with hyphens, and what fills each gap.
+        self.functions: Counter[str] = Counter()
+        self.fillings: Counter[Filling] = Counter()
         for tree in trees:
+            self.functions.update(map("-".join, filter(None, tree.functions or ())))
+            if tree.empties:
+                self.fillings.update(filling(tree, own) for own in gaps(tree).values())
             labels.update(phrase.label for phrase in tree.phrases)
             tags.update(tree.tags)
             tokens.update(tree.words)

@@ -41,3 +41,9 @@ def coindex(label: str) -> str | None:
 def join_label(label: str, functions: Sequence[str]) -> str:
     """The label in a treebank's notation. It may have its function tags already."""
     return "-".join([base_label(label), *functions]) if functions else label
+
+
+@lru_cache(maxsize=4096)
+def split_functions(joined: str) -> tuple[str, ...]:
+    """The inverse of `"-".join`."""
+    return tuple(joined.split("-")) if joined else ()

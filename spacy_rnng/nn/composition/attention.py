@@ -55,7 +55,7 @@ class GatedAttention(Composition):
             a = _softmax_by_phrase((children * queries).sum(1) * self.scale, phrases.children)
             m = t.new_zeros(t.shape).index_add_(0, owners, children * a[:, None])
             g = gate(torch.cat([t, m], 1)).sigmoid()
-            return Composed(output(torch.lerp(m, t, g)).relu(), a.detach(), g.detach().mean(1))
+            return Composed(output(torch.lerp(m, t, g)).relu(), a, g.detach().mean(1))
 
         return compose
 

@@ -21,6 +21,7 @@ from ...nn.controller import Settings
 from ...nn.discriminative import Discriminative
 from ...nn.generative import Generative
 from ...nn.words.lexicon import Lexicon
+from ...trees.gaps import Element
 from ...trees.transitions.in_order import InOrder
 from ...trees.transitions.system import TransitionSystem
 from ...trees.transitions.top_down import TopDown
@@ -111,7 +112,11 @@ def _system(transitions: str, max_open: int, max_unary: int) -> dict[str, Any]:
 
 def _discriminative(settings: Json, inventory: Json) -> Discriminative:
     return Discriminative(
-        *_controller(settings, inventory), inputs=inventory["inputs"], tags=inventory["tags"]
+        *_controller(settings, inventory),
+        inputs=inventory["inputs"],
+        tags=inventory["tags"],
+        functions=inventory.get("functions", ()),
+        fillings=[tuple(map(Element._make, own)) for own in inventory.get("fillings", ())],
     )
 
 
@@ -146,7 +151,7 @@ def conditional_loss(
 def _joint_loss(model: Model, trees: Sequence[Tree], is_train: bool) -> tuple[float, Callable]:
     shim: Any = model.shims[0]
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
-        loss = shim.network.loss(trees)
+        loss = shim.network.loss(trees, shim.guided_heads if is_train else None)
 
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()

@@ -19,6 +19,8 @@ from .shim import Json, NetworkShim, Stored
 
 #: Settings that have no bearing on what a weight means.
 _FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary")
+#: Each class costs time at every phrase or gap, and rarer ones are hardly ever predicted.
+_ANNOTATIONS = 80
 
 
 def initialize(
@@ -42,7 +44,10 @@ def initialize(
         if inputs != old.get("inputs", inputs):
             raise InputError(f"tok2vec has width {inputs}, but the start's has {old['inputs']}.")
         tags = list(dict.fromkeys([*old.get("tags", ()), *counts.tags]))
-        set_up("discriminative", _grammar(counts, old) | {"tags": tags, "inputs": inputs})
+        set_up(
+            "discriminative",
+            _grammar(counts, old) | _annotation(counts, old) | {"tags": tags, "inputs": inputs},
+        )
     if "generative" in networks:
         old = before["generative"]
         words = _words(networks["generative"], counts, old)
@@ -70,6 +75,15 @@ def _grammar(counts: Counts, old: Json) -> dict[str, Any]:
         "max_open": max(counts.max_open, old.get("max_open", 0)),
         "max_unary": max(counts.max_unary, old.get("max_unary", 0)),
     }
+
+
+def _annotation(counts: Counts, old: Json) -> dict[str, Any]:
+    """The commonest combinations of function tags and of empty nodes, if the treebank has any."""
+    functions = [own for own, _ in counts.functions.most_common(_ANNOTATIONS)]
+    fillings = [own for own, _ in counts.fillings.most_common(_ANNOTATIONS)]
+    known = [tuple(map(tuple, own)) for own in old.get("fillings", ())]
+    found = {"functions": [*old.get("functions", ()), *functions], "fillings": [*known, *fillings]}
+    return {name: list(dict.fromkeys(own)) for name, own in found.items() if own}
 
 
 def _words(shim: NetworkShim, counts: Counts, old: Json) -> dict[str, int]:

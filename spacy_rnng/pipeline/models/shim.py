@@ -17,9 +17,11 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...nn.dropout import set_dropout
 from ...nn.engine.affine import set_reduced_precision
+from ...trees.dependencies.conversion import Rules
 from .adam import adam_step
 
-FORMAT_VERSION = 1
+#: Version 2 added the networks for function tags and traces, which an inventory may ask for.
+FORMAT_VERSION = 2
 HEADER = "header.json"
 
 Json = Mapping[str, Any]
@@ -74,6 +76,8 @@ class NetworkShim(Shim):
         self.inventory: Json = {}
         #: Whether training computes in bfloat16.
         self.reduced_precision = False
+        #: The rules toward whose heads training pulls any attention.
+        self.guided_heads: Rules | None = None
         ops = get_current_ops()
         self.device = _device(ops.device_type, ops.device_id)
 

@@ -15,6 +15,7 @@ from ...errors import InputError
 from ..labels import PUNCTUATION_TAGS, base_label
 from ..tree import Phrase, Tree
 from .characters import TextSpans, count_crossing, first_difference, text_spans
+from .matches import Matches, precision_recall, ratio
 
 EQUIVALENT_LABELS: Mapping[str, str] = {"PRT": "ADVP"}
 
@@ -37,9 +38,7 @@ class BracketScorer:
         self.ignore_labels = frozenset(ignore_labels)
         self.punctuation_tags = frozenset(punctuation_tags)
         self.equivalent_labels = dict(equivalent_labels)
-        self._gold: Counter[str] = Counter()
-        self._predicted: Counter[str] = Counter()
-        self._matched: Counter[str] = Counter()
+        self._matches = Matches()
         self._totals: Counter[str] = Counter()
 
     def add(self, gold: Sequence[Tree], predicted: Sequence[Tree]) -> None:
@@ -69,35 +68,27 @@ class BracketScorer:
     def scores(self) -> dict[str, Any]:
         """Fractions from 0 to 1, but for `average_crossing`, in brackets per text."""
         totals = self._totals
-        gold, predicted = sum(self._gold.values()), sum(self._predicted.values())
-        labelled = _precision_recall(sum(self._matched.values()), gold, predicted)
-        unlabelled = _precision_recall(totals["unlabelled"], gold, predicted)
+        gold, predicted = self._matches.gold.total(), self._matches.predicted.total()
+        labelled = self._matches.scores()
+        unlabelled = precision_recall(totals["unlabelled"], gold, predicted)
         return {
             **{f"brackets_{key}": value for key, value in labelled.items()},
             **{f"unlabelled_{key}": value for key, value in unlabelled.items()},
-            "exact_match": _ratio(totals["exact"], totals["texts"]),
-            "tag_acc": _ratio(totals["tags"], totals["words"]),
-            "evalb_tag_acc": _ratio(totals["scored_tags"], totals["scored_words"]),
-            "average_crossing": _ratio(totals["crossing"], totals["texts"]),
-            "no_crossing": _ratio(totals["no_crossing"], totals["texts"]),
-            "two_or_less_crossing": _ratio(totals["two_or_less_crossing"], totals["texts"]),
-            "brackets_per_type": {
-                label: {
-                    **_precision_recall(
-                        self._matched[label], self._gold[label], self._predicted[label]
-                    ),
-                    "gold": self._gold[label],
-                }
-                for label in sorted(self._gold | self._predicted)
-            },
+            "exact_match": ratio(totals["exact"], totals["texts"]),
+            "tag_acc": ratio(totals["tags"], totals["words"]),
+            "evalb_tag_acc": ratio(totals["scored_tags"], totals["scored_words"]),
+            "average_crossing": ratio(totals["crossing"], totals["texts"]),
+            "no_crossing": ratio(totals["no_crossing"], totals["texts"]),
+            "two_or_less_crossing": ratio(totals["two_or_less_crossing"], totals["texts"]),
+            "brackets_per_type": self._matches.per_type(),
         }
 
     def counts(self) -> dict[str, int]:
         """The matched brackets, with and without labels, and the brackets of both sides."""
         return {
-            "labelled": self._matched.total(),
+            "labelled": self._matches.matched.total(),
             "unlabelled": self._totals["unlabelled"],
-            "brackets": self._gold.total() + self._predicted.total(),
+            "brackets": self._matches.gold.total() + self._matches.predicted.total(),
         }
 
     def totals(self) -> Counter[str]:
@@ -114,15 +105,12 @@ class BracketScorer:
         return brackets
 
     def _add_brackets(self, gold: list[Phrase], predicted: list[Phrase]) -> None:
-        matched = list((Counter(gold) & Counter(predicted)).elements())
-        self._gold.update(bracket.label for bracket in gold)
-        self._predicted.update(bracket.label for bracket in predicted)
-        self._matched.update(bracket.label for bracket in matched)
+        matched = self._matches.add(Counter(gold), Counter(predicted))
         crossing = count_crossing(gold, predicted)
         self._totals.update(
             texts=1,
             unlabelled=sum((_unlabelled(gold) & _unlabelled(predicted)).values()),
-            exact=int(len(matched) == len(gold) == len(predicted)),
+            exact=int(matched == len(gold) == len(predicted)),
             crossing=crossing,
             no_crossing=int(crossing == 0),
             two_or_less_crossing=int(crossing <= 2),
@@ -131,18 +119,6 @@ class BracketScorer:
 
 def _unlabelled(brackets: list[Phrase]) -> Counter[tuple[int, int]]:
     return Counter((start, end) for _, start, end in brackets)
-
-
-def _precision_recall(matched: int, gold: int, predicted: int) -> dict[str, float]:
-    return {
-        "p": _ratio(matched, predicted),
-        "r": _ratio(matched, gold),
-        "f": _ratio(2 * matched, gold + predicted),
-    }
-
-
-def _ratio(part: int, whole: int) -> float:
-    return part / whole if whole else 0.0
 
 
 def _check_same_characters(gold: str, predicted: str) -> None:

@@ -1,0 +1,1 @@
+"""Function tags and traces, which are predicted for a finished tree."""
