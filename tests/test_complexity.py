@@ -48,7 +48,7 @@ def test_a_row_for_each_file_of_trees(tmp_path, monkeypatch):
     whole, tea, stored = table("all.mrg", "=1+1.mrg", "all.spacy")
     assert ",".join(whole).startswith(f"{HEADER},mean_depth")
     assert [whole[name] for name in ("W", "T", "MLT", "DC/C")] == ["20", "6", "3.3333", "0.1429"]
-    assert (tea["Filename"], tea["MLT"], tea["max_depth"]) == ("./=1+1.mrg", "0.0", "1")
+    assert (tea["Filename"], tea["MLT"], tea["max_depth"]) == ("'=1+1.mrg", "0.0", "1")
     assert stored == whole | {"Filename": "all.spacy"}
 
 

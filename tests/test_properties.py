@@ -55,6 +55,7 @@ def test_any_text_gets_trees_over_exactly_its_words(bundled, inference, count):
         for sentence, tree in zip(sentences, doc._.trees, strict=True):
             read_back = nltk.Tree.fromstring(sentence._.parse_string)
             assert read_back.treepositions() == tree.treepositions()
+            assert nltk.Tree.fromstring(str(tree)) == read_back
             ElementTree.fromstring(spacy_rnng.draw(sentence).get_svg().tostring())
 
     check()

@@ -108,7 +108,8 @@ def test_the_users_text_stays_text(tmp_path):
     table.write_text("item,condition,word\n007,$\\x$ <b>,=1+1\n007,$\\x$ <b>,NA\n")
     result = rnng("surprisal", table, "--plot", tmp_path / "plot.svg")
     rows = [row[::2][:2] for row in csv.reader(io.StringIO(result.stdout))]
-    assert rows[1:] == [["007", "=1+1"], ["007", "NA"]] and ".xlsx" in result.stderr
+    assert rows[1:] == [["007", "'=1+1"], ["007", "NA"]]
+    assert ",=1+1," in rnng("surprisal", table, "--raw-cells").stdout
     assert "$\\x$ &lt;b&gt;" in (tmp_path / "plot.svg").read_text("utf-8")
     rnng("surprisal", table, "--output", tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active

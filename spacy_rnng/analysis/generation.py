@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc.records import doc_from_tree, doc_from_words, read_trees
+from ..doc.texts import make_doc
 from ..errors import InputError
 from ..pipeline.loading import PipelineSource, find_parser, load, pipe_with
 from ..search.generation import next_tokens, sample_sentences
@@ -75,7 +76,7 @@ def _prepare(
     if count < 1:
         raise InputError(f"count is {count}, but must be at least 1.")
     _, parser = find_parser(nlp)
-    words = [token.text for token in nlp.tokenizer(prefix) if not token.is_space]
+    words = [token.text for token in make_doc(nlp, prefix) if not token.is_space]
     if len(words) > parser.max_length:
         raise InputError(
             f"The prefix has more than {parser.max_length} words, the parser's max_length."

@@ -31,6 +31,9 @@ SOURCES = typer.Argument(..., help="Texts, treebanks, stored Docs, folders, or -
 IS_TREEBANK = typer.Option(False, "--trees", help="Read a treebank, whatever its name.")
 PRESET = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}.")
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
+RAW_CELLS = typer.Option(
+    False, "--raw-cells", help="In CSV and TSV, put no apostrophe before a cell such as =1+1."
+)
 TAKES_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 

@@ -6,7 +6,17 @@ from pathlib import Path
 import typer
 
 from ..pipeline.loading import load_pipeline
-from ._options import ENCODING, GPU_ID, INFERENCE, IS_TREEBANK, MODEL, OUTPUT, PRESET, SOURCES
+from ._options import (
+    ENCODING,
+    GPU_ID,
+    INFERENCE,
+    IS_TREEBANK,
+    MODEL,
+    OUTPUT,
+    PRESET,
+    RAW_CELLS,
+    SOURCES,
+)
 from ._support import open_output, progress, refuse_overwriting, reporting_errors
 
 _DECIMALS = 4
@@ -22,6 +32,7 @@ def complexity(
     preset: str = PRESET,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    raw_cells: bool = RAW_CELLS,
 ) -> None:
     """Write a CSV row for each file: L2SCA's counts and indices, then Yngve, Frazier and depth."""
     import pandas as pd
@@ -51,9 +62,8 @@ def complexity(
             if output:
                 refuse_overwriting(output, [name])
             row = describe_text(progress(parses, unit="trees"))
-            # As a path, a name such as =1+1 is not run by a spreadsheet program.
-            rows.append({"Filename": f"./{name}" if name[0] in "=+-@" else name, **row})
+            rows.append({"Filename": name, **row})
             if row["unparsed"]:
                 typer.echo(f"{name}: sentences too long to parse are left out.", err=True)
-        separator = "\t" if output and output.suffix.lower() == ".tsv" else ","
-        spreadsheets.write_delimited(pd.DataFrame(rows).round(_DECIMALS), file, separator)
+        table = pd.DataFrame(rows).round(_DECIMALS)
+        spreadsheets.write_delimited(table, file, output.suffix if output else "", raw=raw_cells)

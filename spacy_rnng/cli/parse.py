@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..io.atomic import replacing
 from ..pipeline.loading import find_parser
 from ..trees.dependencies.conversion import Rules
-from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, SAMPLES
+from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, RAW_CELLS, SAMPLES
 from ._support import is_standard_stream, progress, refuse_overwriting, reporting_errors
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def parse(
     chunk_words: int = typer.Option(20_000, min=1, help="The words in each piece of work."),
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    raw_cells: bool = RAW_CELLS,
 ) -> None:
     """Write a tree for each sentence. With --output, repeat the command to resume it."""
     from ..doc.dependencies import choose_rules
@@ -96,12 +97,14 @@ def parse(
     if faults and not first:
         raise InputError("No text could be read.")
     with dask_workers(scheduler) if scheduler else local_workers(jobs) as run:
-        _write(job, chain(first, chunks), run, output)
+        _write(job, chain(first, chunks), run, output, raw_cells)
     if faults:
         raise InputError(f"The output is complete but for what was left out ({faults:,}).")
 
 
-def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None) -> None:
+def _write(
+    job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None, raw_cells: bool
+) -> None:
     from ..jobs.chunks import REVISIONS
     from ..jobs.journal import Journal
     from ..pipeline.fingerprint import config_text, fingerprint
@@ -110,7 +113,7 @@ def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Pa
     if output is None or (output.exists() and not output.is_file()):
         # A stream cannot be resumed.
         with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
-            job.write(run(partial(job.parse, chunk) for chunk in chunks), file, suffix)
+            job.write(run(partial(job.parse, chunk) for chunk in chunks), file, suffix, raw_cells)
     else:
         nlp = job.pipeline()
         settings = __version__, job, find_parser(nlp)[1].decoder, config_text(nlp)
@@ -118,5 +121,5 @@ def _write(job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Pa
         journal = Journal(output, fingerprint(nlp, (*settings, *revision), []))
         journal.fill(chunks, job.parse, run)
         with replacing(output) as file:
-            job.write(journal.parts(), file, suffix)
+            job.write(journal.parts(), file, suffix, raw_cells)
         journal.remove()

@@ -8,7 +8,16 @@ import typer
 from ..errors import InputError
 from ..io.atomic import replacing
 from ..pipeline.loading import load_pipeline
-from ._options import BEAM_SIZE, ENCODING, FAST_TRACK, GPU_ID, LOOK_AHEAD, MODEL, WORD_BEAM_SIZE
+from ._options import (
+    BEAM_SIZE,
+    ENCODING,
+    FAST_TRACK,
+    GPU_ID,
+    LOOK_AHEAD,
+    MODEL,
+    RAW_CELLS,
+    WORD_BEAM_SIZE,
+)
 from ._support import open_output, refuse_overwriting, reporting_errors, watch_docs
 
 
@@ -47,6 +56,7 @@ def surprisal(
     look_ahead: bool | None = LOOK_AHEAD,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    raw_cells: bool = RAW_CELLS,
 ) -> None:
     """Add surprisal and parsing effort to a table of sentences, regions or words."""
     from ..analysis.surprisal.table import surprisal as measure
@@ -83,10 +93,4 @@ def surprisal(
             spreadsheets.write_excel(frame, binary)
         return
     with open_output(output) as file:
-        spreadsheets.write_delimited(frame, file, "\t" if suffix in (".tsv", ".tab") else ",")
-    if formula := spreadsheets.first_formula(frame):
-        typer.echo(
-            f"A spreadsheet program would run the cell {formula!r} as a formula. "
-            "Write --output NAME.xlsx to have it marked as text.",
-            err=True,
-        )
+        spreadsheets.write_delimited(frame, file, suffix, raw=raw_cells)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc
@@ -59,7 +60,11 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
 
 
 def to_conllu(docs: Iterable[Doc], rules: Rules = Rules.attention) -> Iterator[str]:
-    """Dependencies, with the tree in a comment."""
+    """Dependencies, with the tree in a comment. The format asks for composed accents."""
+    return (unicodedata.normalize("NFC", line) for line in _conllu_lines(docs, rules))
+
+
+def _conllu_lines(docs: Iterable[Doc], rules: Rules) -> Iterator[str]:
     views = ((doc, *each) for doc in docs for each in enumerate(views_of(doc)))
     for number, (doc, place, view) in enumerate(views, 1):
         tree, found = view.parse.tree, to_dependencies(view.parse, rules)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
@@ -13,9 +14,11 @@ from .records import doc_from_words
 
 def read_docs(nlp: Language, lines: Iterable[str]) -> Iterator[Doc]:
     """One Doc for each paragraph."""
-    return (make_doc(nlp, text, pretokenized=False) for text in read_texts(lines, by_line=False))
+    return (make_doc(nlp, text) for text in read_texts(lines, by_line=False))
 
 
-def make_doc(nlp: Language, text: str, *, pretokenized: bool) -> Doc:
+def make_doc(nlp: Language, text: str, *, pretokenized: bool = False) -> Doc:
+    # The tokenizer splits some words differently if their accents stand apart.
+    text = unicodedata.normalize("NFC", text)
     # spaCy's own limit on length guards components that this one does not need.
     return doc_from_words(nlp.vocab, text.split()) if pretokenized else nlp.tokenizer(text)

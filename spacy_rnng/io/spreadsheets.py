@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import re
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import pandas as pd
@@ -11,16 +14,31 @@ from ..errors import InputError
 
 _DECIMALS = 5
 _EXCEL_ROWS = 1_048_576
-_FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]*$|-*$))")
+#: A sign before a number, or before mere punctuation, starts no formula.
+_FORMULA = re.compile(r"""\s*(="|(?![-+][\d.,]+([eE][-+]?\d+|%)?$)[-=+@]\W*\w)""")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_delimited(frame: pd.DataFrame, file: IO[str], delimiter: str) -> None:
-    _rounded(frame).to_csv(file, sep=delimiter, index=False, lineterminator="\n")
+def delimited_lines(rows: Iterable[Iterable[object]], suffix: str, *, raw: bool) -> Iterator[str]:
+    """The lines of every CSV or TSV file that we write. The file's `suffix` picks which.
+
+    Unless `raw`, an apostrophe keeps a spreadsheet program from running a cell as a formula.
+    """
+    delimiter = "\t" if suffix.lower() in (".tsv", ".tab") else ","
+    for row in rows:
+        line = io.StringIO()
+        # With its own line ending, the writer quotes a cell that holds either kind of break.
+        csv.writer(line, delimiter=delimiter).writerow(row if raw else map(_as_text, row))
+        yield line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def write_delimited(frame: pd.DataFrame, file: IO[str], suffix: str, *, raw: bool = False) -> None:
+    file.writelines(delimited_lines(_rows(frame), suffix, raw=raw))
 
 
 def write_excel(frame: pd.DataFrame, file: IO[bytes], title: str = "surprisal") -> None:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
     if len(frame) >= _EXCEL_ROWS:
         raise InputError(f"Excel cannot hold {len(frame):,} rows. Write a .csv file.")
@@ -29,32 +47,25 @@ def write_excel(frame: pd.DataFrame, file: IO[bytes], title: str = "surprisal") 
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
-            return None if pd.isna(value) else value
+            return value
         # Excel's own escape for a control character.
-        text = WriteOnlyCell(
-            sheet, ILLEGAL_CHARACTERS_RE.sub(lambda c: f"_x{ord(c[0]):04X}_", value)
-        )
+        text = WriteOnlyCell(sheet, _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
         text.data_type = "s"
         return text
 
-    for row in [frame.columns, *_rounded(frame).astype(object).itertuples(index=False)]:
+    for row in _rows(frame):
         sheet.append(list(map(cell, row)))
     book.save(file)
 
 
-def as_text(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet program from running a CSV file's cell as a formula."""
+def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def first_formula(frame: pd.DataFrame) -> str | None:
-    """A cell that a spreadsheet program would run if it opened the table as a CSV file."""
-    cells = [*frame.columns, *frame.to_numpy().ravel()]
-    return next((cell for cell in cells if isinstance(cell, str) and _FORMULA.match(cell)), None)
-
-
-def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    """The header, and then the cells, with `None` for a missing one."""
     # The user's columns hold objects, so these are ours. Adding 0 turns −0 into 0.
-    return frame.assign(
-        **{name: frame[name].round(_DECIMALS) + 0 for name in frame.select_dtypes(float)}
-    )
+    rounded = {name: frame[name].round(_DECIMALS) + 0 for name in frame.select_dtypes(float)}
+    yield list(frame.columns)
+    for row in frame.assign(**rounded).astype(object).itertuples(index=False):
+        yield [None if pd.isna(cell) is True else cell for cell in row]

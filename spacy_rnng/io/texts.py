@@ -41,6 +41,11 @@ def in_chunks(
         yield held
 
 
+def printable(text: str) -> str:
+    """The text on one line, for a picture. XML cannot hold control characters."""
+    return "".join(own if own.isprintable() else "\ufffd" for own in " ".join(text.split()))
+
+
 def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     held: list[str] = []
     size, first = 0, 1

@@ -55,10 +55,12 @@ class Job(NamedTuple):
         lines = getattr(export, f"to_{self.output_format}")(docs, **settings)
         return "".join(f"{line}\n" for line in lines).encode()
 
-    def write(self, parts: Iterable[bytes], file: BinaryIO, suffix: str = "") -> None:
+    def write(
+        self, parts: Iterable[bytes], file: BinaryIO, suffix: str = "", raw_cells: bool = False
+    ) -> None:
         """Join what `parse` returned. The output's `suffix` picks the kind of a table."""
         if self.output_format in COLUMNS:
-            write_table(parts, self.output_format, file, suffix)
+            write_table(parts, self.output_format, file, suffix, raw=raw_cells)
             return
         if self.output_format == "spacy":
             whole = DocBin(store_user_data=True)

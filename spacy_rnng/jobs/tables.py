@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 from collections.abc import Iterable
 from itertools import chain
@@ -12,10 +10,12 @@ from typing import BinaryIO
 import pandas as pd
 
 from ..doc.frames import COLUMNS
-from ..io.spreadsheets import as_text, write_excel
+from ..io.spreadsheets import delimited_lines, write_excel
 
 
-def write_table(parts: Iterable[bytes], what: str, file: BinaryIO, suffix: str) -> None:
+def write_table(
+    parts: Iterable[bytes], what: str, file: BinaryIO, suffix: str, *, raw: bool
+) -> None:
     """Each line of a part is a row, in JSON."""
     chunks = (map(json.loads, part.splitlines()) for part in parts)
     if suffix == ".xlsx":
@@ -25,9 +25,5 @@ def write_table(parts: Iterable[bytes], what: str, file: BinaryIO, suffix: str) 
     # The header waits for the first chunk, so that a job that fails at once prints nothing.
     first = chain([COLUMNS[what]], next(chunks, ()))
     for chunk in chain([first], chunks):
-        text = io.StringIO()
-        delimiter = "\t" if suffix in (".tsv", ".tab") else ","
-        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
-        writer.writerows(map(as_text, row) for row in chunk)
-        file.write(text.getvalue().encode())
+        file.write("".join(delimited_lines(chunk, suffix, raw=raw)).encode())
         file.flush()

@@ -9,6 +9,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..doc.records import read_sentences
+from ..doc.texts import make_doc
 from ..errors import InputError
 from ..io.atomic import replacing
 from ..pipeline.corpus import write_corpus
@@ -55,7 +56,7 @@ def claim(folder: Path, fingerprint: str, *, overwrite: bool) -> None:
 def label(nlp: Language, paragraphs: Iterable[str], path: Path) -> None:
     """Write one shard. A shard with no usable sentence gets no file."""
     trees: list[Tree] = []
-    for doc in nlp.pipe(map(nlp.tokenizer, paragraphs)):
+    for doc in nlp.pipe(make_doc(nlp, text) for text in paragraphs):
         parses = (sentence.parse() for sentence in read_sentences(doc.user_data, doc.text))
         trees += (p.tree for p in parses if not p.is_fallback and len(p.tree.words) <= MAX_WORDS)
     if trees:

@@ -19,10 +19,10 @@ class NltkNodes(NamedTuple):
 
 
 def to_nltk(tree: Tree) -> NltkNodes:
-    import nltk  # It takes longer to import than a sentence takes to parse.
+    from . import nltk_tree  # nltk takes longer to import than a sentence takes to parse.
 
-    words = [nltk.Tree(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
-    phrases = [nltk.Tree(phrase.label, []) for phrase in tree.phrases]
+    words = [nltk_tree.Tree(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
+    phrases = [nltk_tree.Tree(phrase.label, []) for phrase in tree.phrases]
     for phrase, children in zip(phrases, tree.children()):
         phrase.extend([(words if own.is_word else phrases)[own.number] for own in children])
     return NltkNodes(phrases, words)

@@ -10,6 +10,7 @@ from string import Template
 from spacy.language import Language
 
 from ...doc.records import StoredSentence, read_k_best, read_sentences
+from ...doc.texts import make_doc
 from ...pipeline.loading import find_parser, pipe_with
 from ...trees.measures import Reading
 from ...trees.parses import Parse
@@ -35,7 +36,8 @@ def render(nlp: Language, text: str) -> str:
 
 def _results(nlp: Language, text: str) -> Iterator[str]:
     def parse(inference: str) -> list[StoredSentence]:
-        return read_sentences(next(pipe_with(nlp, [text], inference=inference)).user_data, text)
+        [doc] = pipe_with(nlp, [make_doc(nlp, text)], inference=inference)
+        return read_sentences(doc.user_data, doc.text)
 
     has_generative = find_parser(nlp)[1].model.has_ref("generative")
     sentences = parse("sampling" if has_generative else "greedy")

@@ -13,6 +13,7 @@ import svgwrite.text
 
 from ...doc.given import AnyTrees, parses_of
 from ...errors import InputError
+from ...io.texts import printable
 from ...trees.notation import FullTree, full_tree
 from ...trees.parses import Parse
 from ...trees.transitions.steps import steps
@@ -106,9 +107,9 @@ def _layout(
 ) -> svgling.core.TreeLayout:
     (tree, origins), children = shown, shown.tree.children()
     words = [
-        [_printable(own) for own in (tag, word) if own] for tag, word in zip(tree.tags, tree.words)
+        [printable(own) for own in (tag, word) if own] for tag, word in zip(tree.tags, tree.words)
     ]
-    phrases: list[list[Any]] = [[_printable(phrase.label)] for phrase in tree.phrases]
+    phrases: list[list[Any]] = [[printable(phrase.label)] for phrase in tree.phrases]
     for node, own in zip(phrases, children):
         node += [(words if child.is_word else phrases)[child.number] for child in own]
     layout = svgling.draw_tree(phrases[0], font_style="font-family: sans-serif;", font_size=14)
@@ -161,11 +162,6 @@ class _Weighted(svgling.core.EdgeStyle):
         svg_parent.add(svgwrite.text.Text(self.label, place, text_anchor="middle", style=style))
 
 
-def _printable(text: str) -> str:
-    """XML cannot hold control characters."""
-    return "".join(own if own.isprintable() else "\ufffd" for own in " ".join(text.split()))
-
-
 def _latex(text: str) -> str:
     # The braces keep forest from reading commas, equals signs and square brackets.
-    return f"{{{_printable(text).translate(_LATEX)}}}"
+    return f"{{{printable(text).translate(_LATEX)}}}"

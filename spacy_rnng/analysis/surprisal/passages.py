@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from spacy.tokens import Doc
 
 from ...doc.records import read_sentences
 from ...doc.sentences import split_sentences
+from ...doc.texts import make_doc
 from ...errors import InputError
 from ...pipeline.loading import pipe_with
 from ...trees.measures import Measures
@@ -43,16 +43,15 @@ def parse_texts(
 ) -> Iterable[Doc]:
     """With `split` a text may hold several sentences. No upstream component decides where."""
 
-    def make_doc(text: str) -> Doc:
-        # The tokenizer splits some words differently if their accents stand apart.
-        doc = nlp.tokenizer(unicodedata.normalize("NFC", text))
+    def in_sentences(text: str) -> Doc:
+        doc = make_doc(nlp, text)
         if not split:
             for token in doc:
                 token.is_sent_start = token.i == 0
         split_sentences(doc)
         return doc
 
-    docs = pipe_with(nlp, map(make_doc, texts), batch_size=_DOCS, **settings)
+    docs = pipe_with(nlp, map(in_sentences, texts), batch_size=_DOCS, **settings)
     return watch(docs, len(texts)) if watch else docs
 
 

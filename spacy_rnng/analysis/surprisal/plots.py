@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...io.atomic import replacing
+from ...io.texts import printable
 from . import columns
 from .passages import Word
 from .stimuli import Names, Stimuli
@@ -73,7 +74,7 @@ class Plot:
                 lines.append(
                     axes.errorbar(x, own["mean"], own["sem"].fillna(0), fmt=style, capsize=3)
                 )
-            axes.set_xticks(range(len(regions)), regions)
+            axes.set_xticks(range(len(regions)), list(map(printable, regions)))
             if max(map(len, regions)) * len(regions) > 70:
                 axes.tick_params("x", labelrotation=90)
             is_by_word = self.regions is None and self.stimuli.unit != "region"
@@ -83,9 +84,8 @@ class Plot:
             )
             axes.spines[["top", "right"]].set_visible(False)
             if self.factors:
-                axes.legend(
-                    lines, conditions, title=", ".join(map(str, self.factors)), frameon=False
-                )
+                title = printable(", ".join(map(str, self.factors)))
+                axes.legend(lines, list(map(printable, conditions)), title=title, frameon=False)
             with replacing(self.path) as file:
                 figure.savefig(file, format=self.format, dpi=150)
 
