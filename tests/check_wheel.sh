@@ -16,8 +16,17 @@ pip install --quiet --no-compile "$(grep '^torch==' "$checkout/requirements.txt"
 awk '/^```python/ { on = 1; next } /^```/ && on { exit } on' "$checkout/README.md" > example.py
 sed -n 's/^# //p' example.py > expected.txt
 python example.py | diff expected.txt -
-python -c "from spacy_rnng.analysis.display.explorer import render; from spacy_rnng.pipeline.loading import load
-assert '<svg' in render(load(None), 'Birds sing.')"
+python - "$checkout/spacy_rnng/analysis/display/explorer/static" <<'END'
+import pathlib, sys, threading, urllib.request
+from spacy_rnng.analysis.display.explorer import models, server
+
+serving = server.make_server(models.Models(), "127.0.0.1", 0)
+threading.Thread(target=serving.serve_forever, daemon=True).start()
+url = f"http://127.0.0.1:{serving.server_port}/"
+for file in pathlib.Path(sys.argv[1]).iterdir():
+    assert urllib.request.urlopen(url + file.name).read() == file.read_bytes()
+assert b"<svg" in urllib.request.urlopen(url + "api/tree", b"text=Birds+sing.").read()
+END
 
 spacy rnng new-project project
 cd project

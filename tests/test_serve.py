@@ -1,69 +1,418 @@
-"""`spacy rnng serve`, in Chromium."""
+"""`spacy rnng serve`: its page in Chromium, its server, and the models that it offers."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
+from threading import Event, Thread
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import urlopen
+from xml.etree import ElementTree
 
+import matplotlib.image
 import pytest
+import spacy
 from commands import rnng
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from spacy_rnng import InputError, draw, to_latex
+from spacy_rnng.analysis.display.explorer import sentences
+from spacy_rnng.analysis.display.explorer.api import own_phrases
+from spacy_rnng.analysis.display.explorer.figures import percent
+from spacy_rnng.analysis.display.explorer.models import Models
+from spacy_rnng.analysis.display.explorer.server import make_server
+from spacy_rnng.pipeline.factory import DEFAULT_MODEL
+from spacy_rnng.trees.parses import Alternative, Parse
+from spacy_rnng.trees.reading.given import read_given
 
 CHROMIUM = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="It needs `chromium` on the PATH.")
+SEEN = "(S (NP-SBJ-1 (PRP It)) (VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1)))) (. .))"
+HIGH = "(VP (VB See) (NP (NNS men)) (PP (IN with) (NP (NNS hats))))"
+LOW = "(VP (VB See) (NP (NP (NNS men)) (PP (IN with) (NP (NNS hats)))))"
+WIDE_WORDS = ["UNESCO", "WWWWWWWWWWWW", "mmmm@@@@", "中华人民共和国", "ЩЖШЮ", "😀😀😀", "MOW"]
+#: The labels that reach out of the picture, or out of the column of their subtree.
+OVERHANGING = """(svg) => [...svg.querySelectorAll("text")].filter((text) => {
+    const own = text.getBoundingClientRect(), all = svg.getBoundingClientRect();
+    const column = text.ownerSVGElement.width.baseVal.value;
+    return own.left < all.left || own.right > all.right || own.top < all.top
+        || own.bottom > all.bottom || text.getBBox().width > column;
+}).map((text) => text.textContent)"""
+
+expect.set_options(timeout=30_000)
+
+
+def tree(brackets):
+    return next(iter(read_given(brackets)))
 
 
 @pytest.fixture(scope="module")
-def url():
-    command = [sys.executable, "-m", "spacy", "rnng", "serve", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.kill()
+def site(tmp_path_factory):
+    """Installed packages: `en_quick` has no generative model, and `en_plain` has no parser."""
+    folder = tmp_path_factory.mktemp("site")
+    quick, plain = spacy.blank("en"), spacy.blank("en")
+    quick.add_pipe("rnng_parser", "trees", config={"model": DEFAULT_MODEL | {"generative": None}})
+    for name, nlp in {"en_quick": quick, "en_plain": plain}.items():
+        package, about = folder / name, folder / f"{name}-0.0.0.dist-info"
+        package.mkdir()
+        about.mkdir()
+        nlp.meta["name"] = name.removeprefix("en_")
+        nlp.to_disk(package / f"{name}-0.0.0")
+        shutil.copy(package / f"{name}-0.0.0" / "meta.json", package)
+        (package / "__init__.py").write_text(
+            "from spacy.util import load_model_from_init_py\n"
+            "def load(**overrides): return load_model_from_init_py(__file__, **overrides)\n"
+        )
+        (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 0.0.0\n")
+        (about / "entry_points.txt").write_text(f"[spacy_models]\n{name} = {name}\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        yield folder
 
 
 @pytest.fixture(scope="module")
-def page(url):
+def url(site):
+    with make_server(Models(), "127.0.0.1", 0) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("It needs `chromium` on the PATH.")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
-        page.goto(url)
-        yield page
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        yield browser.new_context(permissions=["clipboard-read", "clipboard-write"])
 
 
-def enter(page, text):
-    page.get_by_label("Sentence").fill(text)
-    with page.expect_navigation():
-        page.get_by_role("button", name="Parse").click()
+@pytest.fixture
+def page(browser, url):
+    """No test may cause an error in a script, offend the security policy or leave the server."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda own: url not in own.url and faults.append(own.url))
+    page.goto(url)
+    expect(page.get_by_role("navigation", name="Examples")).to_be_visible()
+    yield page
+    page.close()
+    assert not faults
 
 
-def test_a_sentence_gets_its_tree_alternatives_surprisals_and_steps(page):
-    text = "She saw the man with the telescope ."
-    enter(page, text)
-    assert {"S", "VP", "telescope"} < set(page.locator("article > figure text").all_text_contents())
-    second = page.locator("details").nth(1)
-    assert not second.locator("figure").is_visible()
-    second.locator("summary").click()
-    assert second.locator("figure").is_visible() and "%" in second.inner_text()
-    assert page.locator(".surprisal th").all_inner_texts() == [*text.split(), "end"]
-    assert all(float(x) >= 0 for x in page.locator(".surprisal th + td").all_inner_texts())
-    for button, action in [("Back", "NT(S)"), ("Next", "NT(NP)"), ("Next", "SHIFT / GEN(She)")]:
-        page.get_by_role("button", name=button).click()
-        assert page.locator("dl:visible dd").last.inner_text() == action
+@pytest.fixture
+def give(monkeypatch):
+    """Sets the parse of every sentence, so that a test does not hang on the bundled weights."""
+    return lambda parse: monkeypatch.setattr(sentences, "parse", lambda *_: parse)
 
 
-def test_markup_stays_text_and_a_long_text_is_refused(page):
+def settle(page):
+    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+def enter(page, text, view=None):
+    page.get_by_label("Text", exact=True).fill(text)
+    press(page, "Parse")
+    settle(page)
+    if view:
+        page.get_by_role("tab", name=view).first.click()
+        settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def labels(page, kind):
+    return page.locator(f"figure:visible text.{kind}").all_text_contents()
+
+
+def headings(page):
+    return page.locator("article h2").all_inner_texts()
+
+
+def copied(page, name):
+    page.evaluate("navigator.clipboard.writeText('')")
+    press(page, name)
+    expect(page.locator(".notice")).to_contain_text("Copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def saved(page, name, folder):
+    with page.expect_download() as download:
+        press(page, name)
+    download.value.save_as(folder / download.value.suggested_filename)
+    return folder / download.value.suggested_filename
+
+
+def ask(url, name, **fields):
+    try:
+        with urlopen(f"{url}api/{name}", urlencode(fields).encode(), timeout=60) as reply:
+            return json.load(reply)
+    except HTTPError as error:
+        assert error.code == 400
+        return json.load(error)
+
+
+def test_a_link_shows_its_tree_and_names_the_tab(page, url):
+    page.goto(f"{url}?text=Birds+sing.")
+    settle(page)
+    assert labels(page, "word") == ["Birds", "sing", "."] and labels(page, "weight")
+    assert page.title() == "Birds sing. – spacy-rnng"
+    expect(page.get_by_text("path of the largest weights")).to_be_visible()
+
+
+def test_back_and_forward_restore_the_box_and_the_view(page):
+    enter(page, "Birds sing.", "Derivation")
+    enter(page, "Dogs bark.\n\ncats purr\nfish swim", "Tree")
+    assert headings(page) == ["Dogs bark.", "cats purr", "fish swim"]
+    page.go_back()
+    expect(page).to_have_title("Birds sing. – spacy-rnng")
+    expect(page.get_by_label("Text", exact=True)).to_have_value("Birds sing.")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Derivation")
+    page.go_forward()
+    expect(page.locator("article")).to_have_count(3)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the cat sat\nthe dog ran", ["the cat sat", "the dog ran"]),
+        ("A heading\r\nIt rained. We left.", ["A heading", "It rained. We left."]),
+        ("The old\n dog saw\nAnn.\n \nthe end", ["The old\n dog saw\nAnn.", "the end"]),
+        ("“Go.”\nshe left.", ["“Go.”", "she left."]),
+    ],
+)
+def test_a_line_break_ends_a_sentence_except_in_wrapped_prose(text, expected):
+    assert list(sentences.passages(text)) == expected
+
+
+def test_the_brackets_and_the_latex_are_copied_as_shown(page, give):
+    give(Parse(tree(SEEN)))
+    enter(page, "It was seen.")
+    assert copied(page, "Copy brackets") == SEEN
+    assert copied(page, "Copy LaTeX") == to_latex(SEEN, functions=True, traces=True)
+    page.get_by_role("checkbox", name="Traces").uncheck()
+    expect(page.locator("text.empty")).to_have_count(0)
+    assert labels(page, "phrase") == ["S", "NP-SBJ", "VP", "VP"]
+    page.get_by_role("checkbox", name="Function tags").uncheck()
+    page.reload()
+    settle(page)
+    assert copied(page, "Copy brackets") == tree(SEEN).to_brackets()
+
+
+def test_without_a_clipboard_the_text_is_selected(page, give):
+    give(Parse(tree(SEEN)))
+    enter(page, "It was seen.")
+    page.evaluate("delete Navigator.prototype.clipboard")
+    press(page, "Copy brackets")
+    expect(page.get_by_label("Text to copy")).to_be_focused()
+    assert page.evaluate("getSelection().toString()") == SEEN
+
+
+def test_labels_and_traces_are_explained(page, give):
+    give(Parse(tree(SEEN), confidence=[1, 0.75, 1, 1]))
+    enter(page, "It was seen.")
+    for label, note in [("NP-SBJ-1", r"noun phrase; subject.*75\.0%"), ("*-1", "NP-SBJ-1, “It”")]:
+        page.locator("figure").get_by_text(label, exact=True).hover()
+        expect(page.get_by_role("tooltip")).to_have_text(re.compile(note))
+    page.get_by_text("What the labels mean").press("Enter")
+    expect(page.get_by_text("verb, past participle")).to_be_visible()
+
+
+def test_saved_pictures_hold_every_label_whole(page, browser, tmp_path):
+    enter(page, " ".join(WIDE_WORDS))
+    words = labels(page, "word")
+    svg, png = saved(page, "Save SVG", tmp_path), saved(page, "Save PNG", tmp_path)
+    assert svg.name.startswith("UNESCO-WWW") and (svg.suffix, png.suffix) == (".svg", ".png")
+    root = ElementTree.parse(svg).getroot()
+    assert [own.text for own in root.iter() if own.get("class") == "word"] == words
+    with browser.new_page() as viewer:
+        viewer.goto(svg.as_uri())
+        assert viewer.locator("svg").first.evaluate(OVERHANGING) == []
+    ink = matplotlib.image.imread(png).min(axis=2) < 0.9
+    assert ink.shape[1] == pytest.approx(3 * float(root.get("width").removesuffix("px")), abs=1)
+    assert all(part.any() for part in (ink[:, :99], ink[:, -99:], ink[:60], ink[-60:]))
+    assert not ink[[0, -1]].any() and not ink[:, [0, -1]].any()
+
+
+@pytest.mark.parametrize("font", ["sans-serif", "DejaVu Sans"])
+def test_draw_has_room_for_wide_labels(browser, font):
+    brackets = f"(WHADVP-MNR {' '.join(f'(NN {word})' for word in WIDE_WORDS)})"
+    with browser.new_page() as viewer:
+        for picture in draw(brackets), draw([brackets, "(WHADVP-MNR (X i))"], functions=True):
+            viewer.set_content(picture._repr_svg_().replace("sans-serif", font))
+            assert set(WIDE_WORDS) < set(viewer.locator("text").all_text_contents())
+            assert viewer.locator("svg").first.evaluate(OVERHANGING) == []
+
+
+@pytest.mark.parametrize("window", [1200, 360])
+def test_a_wide_tree_fits_the_window_and_zooms(page, give, window):
+    give(Parse(tree(f"(S {'(NP (DT the) (NN telescope))' * 30})")))
+    page.set_viewport_size({"width": window, "height": 700})
+    enter(page, "Wide.")
+    frame, svg = page.locator(".frame"), page.locator(".frame > svg")
+    fitted = svg.bounding_box()["width"]
+    assert 0.8 * window < fitted < window and svg.evaluate(OVERHANGING) == []
+    press(page, "Zoom in")
+    frame.press("+")
+    assert svg.bounding_box()["width"] == pytest.approx(2.25 * fitted, abs=1)
+    assert frame.evaluate("(own) => own.scrollLeft") == pytest.approx(0.625 * fitted, abs=2)
+    assert page.evaluate("document.documentElement.scrollWidth") <= window
+    press(page, "Fit")
+    assert svg.bounding_box()["width"] == fitted
+
+
+def test_the_difference_between_two_alternatives_is_marked(page, give):
+    others = [(HIGH, 0.75), (LOW, 0.2499), (HIGH.replace("PP", "ADVP"), 0.0001)]
+    give(Parse(tree(HIGH), k_best=[Alternative(tree(own).phrases, p) for own, p in others]))
+    enter(page, "See men with hats", "Alternatives")
+    assert page.locator(".share").all_inner_texts() == ["75.0%", "25.0%", "< 0.1%"]
+    assert page.locator(".ranking .chip").first.inner_text() == "NP men with hats"
+    expect(page.locator(".mark + text")).to_have_text(["NP"])
+    page.get_by_role("radio", checked=True).press("ArrowDown")
+    expect(page.locator(".mark + text")).to_have_text(["PP", "ADVP"])
+
+
+def test_unary_chains_differ_by_their_order_and_length():
+    assert own_phrases(tree("(X (S (VP (VB Go))))"), tree("(X (VP (S (VB Go))))")) == [1, 2]
+    assert own_phrases(tree("(S (VP (VP (VB Go))))"), tree("(S (VP (VB Go)))")) == [2]
+
+
+def test_no_probability_is_rounded_to_nothing_or_to_certainty():
+    shown = list(map(percent, [0, 0.00049, 0.001, 0.99951]))
+    assert shown == ["< 0.1%", "< 0.1%", "0.1%", "> 99.9%"]
+
+
+def test_the_surprisals_of_all_sentences_share_one_axis(page, url):
+    page.goto(f"{url}?view=surprisal&text=Birds+sing.%0AThe+xqzjkvwpt+sang.")
+    settle(page)
+    first, second = page.locator(".axis").all_inner_texts()
+    assert first == second and first.endswith(" bits")
+    rows = page.locator("tbody tr")
+    assert rows.locator("th").all_inner_texts()[3:6] == ["end of sentence", "The", "xqzjkvwpt †"]
+    for row in rows.all():
+        length = sum(bar.bounding_box()["width"] for bar in row.locator(".bars span").all())
+        share = length / row.locator(".bars").bounding_box()["width"]
+        bits = float(row.locator("td").first.inner_text())
+        assert share * int(first.split()[-2]) == pytest.approx(bits, abs=0.06)
+
+
+def test_the_derivation_steps_from_first_to_last(page, give):
+    give(Parse(tree("(S (NP (NNS Birds)) (VP (VBP sing)))")))
+    enter(page, "Birds sing")
+    page.get_by_role("tab", name="Tree").press("End")
+    for button, action, stack, unbuilt in [
+        ("Last", "done", ["(S (NP Birds) (VP sing))"], []),
+        ("Back", "REDUCE", ["(S", "(NP Birds)", "(VP sing)"], []),
+        ("First", "NT(S)", [], ["S", "NP", "VP"]),
+        ("Back", "NT(S)", [], ["S", "NP", "VP"]),
+        ("Next", "NT(NP)", ["(S"], ["NP", "VP"]),
+        ("Next", "SHIFT", ["(S", "(NP"], ["VP"]),
+    ]:
+        press(page, button)
+        assert page.locator(".action code").inner_text() == action
+        assert page.locator(".stack code").all_inner_texts() == stack
+        assert page.locator(".unbuilt .phrase").all_text_contents() == unbuilt
+    page.get_by_label("Generative").check()
+    page.get_by_text("GEN(Birds)").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("Generate “Birds”")
+
+
+def test_markup_stays_text(page):
     text = 'AT&T <3 café "><script>document.title="x"</script> <b>$text'
     enter(page, text)
-    assert page.title() == "spacy-rnng" and page.locator("script").count() == 1
-    assert page.get_by_label("Sentence").input_value() == text
-    assert " ".join(page.locator("h2").all_inner_texts()) == text
-    assert "AT&T" in page.locator("article > figure text").all_text_contents()
-    enter(page, "word " * 101)
-    assert "at most 100" in page.get_by_role("alert").inner_text()
+    assert "AT&T" in labels(page, "word")
+    for view in "Alternatives", "Surprisal", "Derivation":
+        page.get_by_role("tab", name=view).first.click()
+        settle(page)
+    assert " ".join(headings(page)) == text and page.locator("script").count() == 1
+    assert not page.get_by_role("alert").count()
+
+
+def test_no_text_and_too_much_text_get_a_message(page, url):
+    for text, message in [
+        (" \n ", "nothing to parse"),
+        ("word " * 14_400, "takes 5,000 characters"),
+        ("Go.\n" * 101, "has 101 sentences"),
+        ("word " * 101 + "\n\nBirds sing.", "has 101 tokens"),
+    ]:
+        enter(page, text)
+        expect(page.get_by_role("alert")).to_contain_text(message)
+    assert labels(page, "word") == ["Birds", "sing", "."]
+    page.goto(f"{url}?text={'word+' * 14_400}")
+    expect(page.get_by_role("alert")).to_contain_text("takes 5,000 characters")
+    assert page.get_by_label("Text", exact=True).input_value() == "word " * 14_400
+
+
+def test_a_long_request_shows_that_it_works_and_blocks_no_other(page, url, monkeypatch):
+    parse, asked, go_on = sentences.parse, Event(), Event()
+
+    def slowly(nlp, sentence, inference):
+        if "Wait" in sentence.words:
+            asked.set()
+            go_on.wait(60)
+        return parse(nlp, sentence, inference)
+
+    monkeypatch.setattr(sentences, "parse", slowly)
+    page.goto(f"{url}?text=Birds+sing.+Wait+here.+Dogs+bark.")
+    expect(page.locator("#status")).to_have_text("Parsing sentence 2 of 3…")
+    assert asked.wait(30) and labels(page, "word") == ["Birds", "sing", "."]
+    assert "purr" in ask(url, "tree", text="Cats purr.")["figure"]["brackets"]
+    press(page, "Stop")
+    go_on.set()
+    settle(page)
+    assert headings(page) == ["Birds sing.", "Wait here."]
+
+
+def test_an_installed_model_without_a_generative_part_can_be_chosen(page):
+    assert page.get_by_role("option").all_inner_texts() == ["bundled", "en_quick"]
+    enter(page, "Birds sing.")
+    page.get_by_label("Model", exact=True).select_option("en_quick")
+    expect(page.get_by_role("checkbox", name="Weights")).to_be_disabled()
+    assert labels(page, "word") == ["Birds", "sing", "."] and "model=en_quick" in page.url
+    expect(page.get_by_text("path of the largest weights")).to_be_hidden()
+    page.get_by_role("tab", name="Surprisal").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("no generative part")
+
+
+def test_a_request_reaches_only_what_is_offered(url, site):
+    folder = site / "en_quick" / "en_quick-0.0.0"
+    assert "Choose from: bundled, en_quick" in ask(url, "tree", text="Hi", model=folder)["error"]
+    assert "below 1" in ask(url, "tree", text="Hi", sentence=-1)["error"]
+    assert "too long" in ask(url, "tree", text="word " * 100_000)["error"]
+    with pytest.raises(HTTPError, match="404"):
+        urlopen(f"{url}../server.py")
+
+
+def test_named_models_come_first_and_a_wrong_one_is_reported_at_once(site):
+    folder = str(site / "en_quick" / "en_quick-0.0.0")
+    assert Models([folder, "en_quick"]).names == [folder, "en_quick", "bundled"]
+    with pytest.raises(InputError, match="no rnng_parser"):
+        Models([folder, "en_plain"])
+    flags = "--model", folder, "--model", site / "missing", "--no-browser"
+    assert "Cannot load" in rnng("serve", *flags, status=1).stderr
 
 
 def test_a_port_in_use_is_named(url):
     port = url.strip("/").rpartition(":")[2]
     assert "--port" in rnng("serve", "--port", port, "--no-browser", status=1).stderr
+
+
+@pytest.mark.slow
+def test_the_command_serves_the_model_that_it_is_given(site):
+    folder = str(site / "en_quick" / "en_quick-0.0.0")
+    command = [sys.executable, "-m", "spacy", "rnng", "serve", "--port", "0", "--no-browser"]
+    with subprocess.Popen([*command, "--model", folder], stdout=subprocess.PIPE) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline().decode())[0]
+            assert ask(url, "sentences", text="Hi.") == {
+                "sentences": ["Hi."],
+                "hasGenerative": False,
+            }
+        finally:
+            server.kill()

@@ -1,0 +1,42 @@
+// The likeliest trees, and one of them beside the best with their differences marked.
+
+import { makeFigure } from "./figure.js";
+import { element, filler, fromTemplate } from "./support.js";
+
+export async function alternativesView(sentence) {
+  const { alternatives } = await sentence.ask("alternatives");
+  if (alternatives.length < 2) {
+    return element("p", { className: "quiet" }, "The search found only one tree for this sentence.");
+  }
+  const view = fromTemplate("alternatives");
+  const fill = filler(view.querySelector(".pair"));
+  const compare = (rank) =>
+    fill(async () => {
+      const { figures } = await sentence.ask("comparison", { rank });
+      return [0, rank].map((own, side) => {
+        const caption = element("b", {}, `Tree ${own + 1}`);
+        return makeFigure(figures[side], `tree ${own + 1} ${sentence.text}`, caption, ` ${alternatives[own].percent}`);
+      });
+    });
+
+  const rows = alternatives.map(({ probability, percent, added, removed }, rank) => {
+    const name = `rank-${sentence.number}`;
+    const radio = element("input", { type: "radio", name, checked: rank === 1, disabled: rank === 0 });
+    radio.onchange = () => compare(rank);
+    const share = element("span", { className: "share" }, percent);
+    share.style.setProperty("--share", probability);
+    const changes = rank ? [...phrases("with", added), ...phrases("without", removed)] : ["the best"];
+    return element("label", {}, radio, element("b", {}, rank + 1), share, element("span", { className: "changes" }, ...changes));
+  });
+  view.querySelector(".ranking").append(...rows);
+  await compare(1);
+  return view;
+}
+
+function phrases(word, list) {
+  const shorten = (words) => (words.length > 7 ? [...words.slice(0, 3), "…", ...words.slice(-3)] : words);
+  const chips = list.map(([label, text]) =>
+    element("span", { className: "chip" }, element("b", {}, label), " ", shorten(text.split(" ")).join(" ")),
+  );
+  return chips.length ? [element("span", { className: "quiet" }, word), ...chips] : [];
+}

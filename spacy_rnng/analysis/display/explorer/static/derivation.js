@@ -1,0 +1,83 @@
+// The top-down derivation step by step: the next action, the stack, and the tree so far.
+
+import { makeFigure } from "./figure.js";
+import { element, fromTemplate, onButtons } from "./support.js";
+
+export async function derivationView(sentence) {
+  const { actions, words, figure } = await sentence.ask("derivation");
+  const view = fromTemplate("derivation");
+  const slider = Object.assign(view.querySelector("[type=range]"), { max: actions.length });
+  const generative = view.querySelector("[type=checkbox]");
+  generative.disabled = !sentence.hasGenerative;
+  const part = (name) => view.querySelector(`.${name}`);
+  view.append(makeFigure(figure, sentence.text, element("span", { className: "quiet" }, "The faint part is still to be built.")));
+  // They would give the whole tree, not the part that is built.
+  for (const buttons of view.querySelectorAll(".export")) buttons.remove();
+  // Each NT and each SHIFT adds the next of these subtrees.
+  const subtrees = [...view.querySelectorAll("text.phrase, text.tag")].map((label) => label.parentNode.parentNode);
+  const meanings = new Map(figure.meanings);
+
+  function show(step = slider.valueAsNumber) {
+    slider.value = step;
+    const done = actions.slice(0, slider.valueAsNumber), action = actions[done.length];
+    const { stack, read } = run(done, words);
+    const [name, meaning] = describe(action, stack, words[read], generative.checked, meanings);
+    const chip = element("code", { className: "chip" }, name);
+    chip.dataset.tip = meaning;
+    part("action").replaceChildren(chip, element("span", { className: "quiet" }, meaning));
+    part("place").value = slider.ariaValueText = `Step ${done.length} of ${actions.length}`;
+    part("stack").replaceChildren(...stack.map(({ text, isOpen }) => item(text, isOpen)));
+    part("words-name").textContent = generative.checked ? "Generated" : "Buffer";
+    part("words-name").dataset.tip = generative.checked ? "The words so far." : "The words that are left to read.";
+    part("words").replaceChildren(...(generative.checked ? words.slice(0, read) : words.slice(read)).map((word) => item(word)));
+    const built = done.filter((own) => own !== "REDUCE").length;
+    subtrees.forEach((subtree, number) => {
+      // The edge to a subtree follows it.
+      for (const own of [subtree, subtree.nextElementSibling]) own?.classList.toggle("unbuilt", number >= built);
+    });
+  }
+
+  slider.oninput = generative.onchange = () => show();
+  onButtons(view, {
+    first: () => show(0),
+    back: () => show(slider.valueAsNumber - 1),
+    next: () => show(slider.valueAsNumber + 1),
+    last: () => show(actions.length),
+  });
+  show();
+  return view;
+}
+
+function run(actions, words) {
+  const stack = [];
+  let read = 0;
+  for (const action of actions) {
+    if (action === "SHIFT") {
+      stack.push({ text: words[read++] });
+    } else if (action === "REDUCE") {
+      const items = stack.splice(stack.findLastIndex((own) => own.isOpen));
+      stack.push({ text: `${items.map((own) => own.text).join(" ")})` });
+    } else {
+      stack.push({ text: `(${labelOf(action)}`, isOpen: true });
+    }
+  }
+  return { stack, read };
+}
+
+function describe(action, stack, word, isGenerative, meanings) {
+  if (!action) return ["done", "The tree is complete."];
+  if (action === "SHIFT") {
+    return isGenerative
+      ? [`GEN(${word})`, `Generate “${word}” and put it on the stack.`]
+      : [action, `Move “${word}” from the buffer to the stack.`];
+  }
+  if (action === "REDUCE") {
+    const label = stack.findLast((own) => own.isOpen).text.slice(1);
+    return [action, `Close the newest open phrase, ${label}: it and its children become one item.`];
+  }
+  const label = labelOf(action);
+  return [action, `Open a new ${label}${meanings.has(label) ? ` (${meanings.get(label)})` : ""}.`];
+}
+
+const labelOf = (action) => action.slice("NT(".length, -1);
+const item = (text, isOpen) => element("code", { className: isOpen ? "chip open" : "chip" }, text);

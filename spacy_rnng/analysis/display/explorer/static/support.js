@@ -1,0 +1,52 @@
+// Making elements, and asking the server. Users' text only ever enters the page as text nodes.
+
+export function element(name, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
+export function fromTemplate(id) {
+  return document.getElementById(id).content.firstElementChild.cloneNode(true);
+}
+
+// Calls the function of each button's name when it is clicked.
+export function onButtons(parent, actions) {
+  for (const [name, action] of Object.entries(actions)) {
+    parent.querySelector(`button[name=${name}]`).addEventListener("click", action);
+  }
+}
+
+export function errorMessage(error) {
+  return element("p", { className: "error", role: "alert" }, error.message);
+}
+
+export function working(text) {
+  return element("p", { className: "working waiting" }, text);
+}
+
+export async function ask(name, fields = {}, signal = undefined) {
+  let answer;
+  try {
+    const body = new URLSearchParams(fields);
+    answer = await (await fetch(`api/${name}`, { method: "POST", body, signal })).json();
+  } catch {
+    signal?.throwIfAborted();
+    throw new Error("The server does not answer. Is “spacy rnng serve” still running?");
+  }
+  if (answer.error) throw new Error(answer.error);
+  return answer;
+}
+
+// A function that fills `parent` with what `make` gives. Only its latest call has any effect.
+export function filler(parent) {
+  let latest;
+  return async (make) => {
+    const call = (latest = Symbol());
+    parent.ariaBusy = "true";
+    const children = await make().catch((error) => [errorMessage(error)]);
+    if (call !== latest) return;
+    parent.replaceChildren(...children);
+    parent.ariaBusy = "false";
+  };
+}
