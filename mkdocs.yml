@@ -13,6 +13,7 @@ nav:
       - first-parse.md
       - tutorial.md
   - How-to:
+      - explorer.md
       - phrases.md
       - complexity.md
       - roles.md
