@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -51,8 +52,8 @@ def _meanings(shown: FullTree) -> Iterator[tuple[str, str]]:
     for node in filter(None, shown.tree.walk()):
         name = without_indices(_name(shown, node))
         if meaning := explain(name):
-            # Above a word, `PRP` can only be the part of speech.
-            yield name, meaning.partition("; as a function tag")[0]
+            # Here `PRP` can only be the part of speech, and `JJ` only the English one.
+            yield name, re.split(r"; as a function tag| \(English\)", meaning)[0]
 
 
 def _notes(shown: FullTree, parse: Parse, meanings: dict[str, str]) -> Iterator[tuple[Child, str]]:

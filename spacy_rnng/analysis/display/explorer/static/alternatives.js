@@ -25,7 +25,7 @@ export async function alternativesView(sentence) {
     radio.onchange = () => compare(rank);
     const share = element("span", { className: "share" }, percent);
     share.style.setProperty("--share", probability);
-    const changes = rank ? [...phrases("with", added), ...phrases("without", removed)] : ["the best"];
+    const changes = rank ? [...phrases("adds", added), ...phrases("drops", removed)] : ["the best"];
     return element("label", {}, radio, element("b", {}, rank + 1), share, element("span", { className: "changes" }, ...changes));
   });
   view.querySelector(".ranking").append(...rows);
