@@ -93,7 +93,7 @@ class BracketScorer:
 
     def totals(self) -> Counter[str]:
         """The counts behind the scores, which can be summed over scorers."""
-        sides = {"matched": self._matched, "gold": self._gold, "predicted": self._predicted}
+        sides = vars(self._matches)
         return self._totals + Counter({name: own.total() for name, own in sides.items()})
 
     def _brackets(self, text: TextSpans, scored_before: Sequence[int]) -> list[Phrase]:
