@@ -17,6 +17,7 @@ from spacy.util import load_config
 from spacy_rnng.analysis.paper.claims import about_models
 from spacy_rnng.analysis.paper.experiments import list_experiments
 from spacy_rnng.analysis.paper.kneser_ney import KneserNey, NGramModel
+from spacy_rnng.analysis.paper.report import with_published
 from spacy_rnng.analysis.paper.scores import count_on_test
 from spacy_rnng.analysis.studies.comparison import Comparison
 from spacy_rnng.nn.words.lexicon import Lexicon, count_classes
@@ -78,6 +79,14 @@ def test_verdicts(gains, beats, matches):
         for claim, verdict in [("stack-only beats", beats), ("no-buffer matches", matches)]
         for measure in ("F1", "Perplexity")
     }
+
+
+def test_the_papers_figures_stand_only_beside_english_and_name_their_treebank():
+    counts = {"full": pd.DataFrame({"labelled": [30], "brackets": [100]})}
+    [scores] = Comparison(counts).sections("full")
+    assert with_published(scores, "en").table.loc["full", "Paper's F1 on PTB"] == "93.3"
+    chinese = with_published(scores, "zh")
+    assert list(chinese.table) == ["F1"] and "left out" in chinese.text
 
 
 @pytest.fixture(scope="module")

@@ -54,6 +54,7 @@ _FREQUENT_HEADS = ["VP: the object", "VP: the negation"]
 _FEWEST_PHRASES = 20
 
 METHOD = (
+    "The claims were made of the English Penn Treebank (PTB). The evidence is this run's. "
     "To match is to be worse by at most 1 point, or 3% of perplexity. A claim about two models "
     "holds or fails if the whole 95% interval of their difference says so, and is else undecided. "
     "The intervals cover the choice of test sentences, and not of training seeds. Vectors cluster "
@@ -106,7 +107,8 @@ def about_heads(statistics: HeadStatistics) -> Iterator[Finding]:
             )
     _, collins, stanford = statistics.agreement.loc["all"]
     yield _finding(
-        "Attention agrees more with Collins's heads than with Stanford's (49.8 and 40.4)",
+        "Attention agrees more with Collins's heads than with Stanford's "
+        "(in the paper, 49.8 and 40.4 on PTB)",
         collins > stanford,
         f"{collins:.1f} and {stanford:.1f}",
     )
@@ -116,7 +118,7 @@ def about_heads(statistics: HeadStatistics) -> Iterator[Finding]:
         shares = [(own["Collins"] * own["Words"]).sum() / own["Words"].sum() for own in groups]
         yield _finding(
             "Agreement with Collins rises from verbs to nouns, determiners and particles "
-            "(about 10%, 50%, 70% and 94%)",
+            "(in the paper, about 10%, 50%, 70% and 94% on PTB)",
             shares == sorted(shares),
             ", ".join(f"{share:.0f}%" for share in shares),
         )

@@ -51,10 +51,9 @@ def report(
         findings += claims.about_vectors(clusters)
     words = sum(len(tree.words) for tree in test)
     scores = scores._replace(
-        text=f"On {len(test):,} test sentences with {words:,} words. {scores.text} The paper's "
-        "figures are for the Penn Treebank, and its perplexities leave out spelling.",
-        table=_beside_published(comparison.table()),
+        text=f"On {len(test):,} test sentences with {words:,} words. {scores.text}"
     )
+    scores = with_published(scores, next(iter(models.values())).meta["lang"])
     verdicts = pd.DataFrame(findings, columns=["Claim", "Verdict", "Evidence"])
     return [
         Section("The claims of Kuncoro et al. 2017", claims.METHOD, verdicts),
@@ -71,12 +70,18 @@ def _credited(sections: list[Section], name: str) -> list[Section]:
     ]
 
 
-def _beside_published(table: pd.DataFrame) -> pd.DataFrame:
+def with_published(scores: Section, language: str) -> Section:
+    """The paper's figures stand only beside those of English, and under their treebank's name."""
+    if language != "en" or scores.table is None:
+        note = "The paper's figures are for English, so they are left out."
+        return scores._replace(text=f"{scores.text} {note}")
+    table = scores.table
     published = claims.PUBLISHED.reindex(table.index).map("{:.1f}".format, na_action="ignore")
     columns: dict[str, pd.Series] = {}
     for measure in table:
-        columns |= {measure: table[measure], f"Paper's {measure}": published[measure]}
-    return pd.DataFrame(columns)
+        columns |= {measure: table[measure], f"Paper's {measure} on PTB": published[measure]}
+    note = "The paper's figures are for the Penn Treebank, and its perplexities leave out spelling."
+    return scores._replace(text=f"{scores.text} {note}", table=pd.DataFrame(columns))
 
 
 def _training(models: list[Experiment]) -> Section:
