@@ -10,7 +10,7 @@ vars:
   source: ""
   # A table of which files are train, dev and test. docs/training.md says what holds without one.
   split_table: ""
-  # The treebank's conventions: penn, masc, craft, historical or chinese. Empty suits the treebank's name.
+  # The treebank's conventions: a preset or steps of docs/treebanks.md. Empty suits the treebank's name.
   preset: ""
   encoding: utf-8
   lang: en

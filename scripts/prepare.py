@@ -12,6 +12,7 @@ from spacy_rnng.cli._support import progress, reporting_errors
 from spacy_rnng.io.sources import find_sources
 from spacy_rnng.pipeline.corpus import write_corpus
 from spacy_rnng.trees.reading.presets import PRESETS
+from spacy_rnng.trees.reading.report import Report
 from spacy_rnng.trees.reading.splits import read_split
 from spacy_rnng.trees.reading.treebank import read_sources, read_treebank
 from spacy_rnng.trees.tree import Tree
@@ -63,16 +64,18 @@ def main(
         split_table = str(ASSETS / f"{treebank}-split.tsv")
     preset = preset or (treebank if treebank in PRESETS else "penn")
 
-    for part, trees in _parts(path, split_table, preset, encoding):
+    report = Report()
+    for part, trees in _parts(path, split_table, preset, encoding, report):
         write_corpus(progress(trees, unit="trees"), output / f"{part}.spacy")
         typer.echo(f"Wrote {output / part}.spacy")
+    typer.echo(report)
 
 
 def _parts(
-    path: Path, split_table: str, preset: str, encoding: str
+    path: Path, split_table: str, preset: str, encoding: str, report: Report
 ) -> Iterator[tuple[str, Iterable[Tree]]]:
     """By the table, or else by the names of files or folders, or else by holding trees out."""
-    read = partial(read_treebank, preset=preset, encoding=encoding)
+    read = partial(read_treebank, preset=preset, encoding=encoding, report=report)
 
     def read_part(part: str) -> Iterator[Tree]:
         split = read_split(Path(split_table).expanduser(), part)
@@ -100,7 +103,9 @@ def _parts(
             typer.echo("No file is named test, so the final scores are those of dev.")
         sources = find_sources(path, encoding=encoding, select=None)
         chosen = (source for source in sources if named[source.name] == wanted)
-        yield part, read_sources(chosen, preset=preset)
+        # Dev is counted once, even where it stands in for test.
+        own = report if wanted == part else Report(warn=lambda message: None)
+        yield part, read_sources(chosen, preset=preset, report=own)
 
 
 def _part_of(name: str) -> str | None:

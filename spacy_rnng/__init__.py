@@ -6,7 +6,7 @@ spaCy imports this package in every process, so nothing heavy is imported here.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError, NonConstituentException
+from .errors import InputError, InputWarning, NonConstituentException
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "InputWarning",
     "NonConstituentException",
     "clauses",
     "compare",

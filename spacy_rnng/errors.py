@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class NonConstituentException(Exception):
     """A span was asked for its tree, but is no node of one."""
+
+
+class InputWarning(UserWarning):
+    """Input that was read, but perhaps not as its user expects."""

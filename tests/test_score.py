@@ -6,7 +6,7 @@ import pytest
 from commands import rnng
 
 from spacy_rnng import explain
-from spacy_rnng.trees.reading.presets import PENN_PHRASE_LABELS
+from spacy_rnng.trees.labels import PENN_PHRASE_LABELS
 
 RAN = "(S (NP (PRP I)) (VP (VBD ran)) (. .))"
 GOLD = f"( (S (NP-SBJ (PRP We)) (VP (VBD saw) (NP (DT a) (NN cat)) (NP (-NONE- *))) (. .)))\n{RAN}"

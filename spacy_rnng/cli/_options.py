@@ -29,7 +29,9 @@ LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usua
 TREES = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input.")
 SOURCES = typer.Argument(..., help="Texts, treebanks, stored Docs, folders, or - for text.")
 IS_TREEBANK = typer.Option(False, "--trees", help="Read a treebank, whatever its name.")
-PRESET = typer.Option("penn", help=f"A treebank's conventions: {', '.join(PRESETS)}.")
+PRESET = typer.Option(
+    "penn", help=f"A treebank's conventions: {', '.join(PRESETS)}. Commas add cleaning steps."
+)
 ENCODING = typer.Option("utf-8", help="The input's encoding.")
 RAW_CELLS = typer.Option(
     False, "--raw-cells", help="In CSV and TSV, put no apostrophe before a cell such as =1+1."

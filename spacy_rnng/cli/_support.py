@@ -5,15 +5,16 @@ from __future__ import annotations
 import io
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import typer
 from tqdm import tqdm
 
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..io.atomic import replacing
 
 Item = TypeVar("Item")
@@ -26,7 +27,8 @@ BROKEN_PIPE_STATUS = 141
 def reporting_errors() -> Iterator[None]:
     """Turn a user's mistake into one message and exit status 1. Also works as a decorator."""
     try:
-        yield
+        with _plain_warnings():
+            yield
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again as it exits, and would print that failure.
@@ -38,6 +40,22 @@ def reporting_errors() -> Iterator[None]:
             message = f"{error.filename}: {error.strerror}."
         typer.echo(f"Error: {message}", err=True)
         raise typer.Exit(1) from None
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show a warning about the input without the line of our source that gave it."""
+    usual = warnings.showwarning
+
+    def show(message: Any, category: type[Warning], *others: Any, **named: Any) -> None:
+        if issubclass(category, InputWarning):
+            tqdm.write(f"Warning: {message}", sys.stderr)
+        else:
+            usual(message, category, *others, **named)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def is_standard_stream(path: str | Path | None) -> bool:

@@ -1,6 +1,5 @@
 """`spacy rnng convert`: treebanks to training data."""
 
-from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
+from ..trees.binarising import Branching, binarised
 from ._options import PRESET
 from ._support import (
     is_standard_stream,
@@ -39,9 +39,13 @@ def convert(
     ),
     split_table: str = typer.Option("", help="A table with the columns file and split."),
     part: str = typer.Option("", help="The part of the split table to read, such as train."),
+    binarise: Branching | None = typer.Option(
+        None, "--binarise", "--binarize", help="Write binary trees that branch to this side."
+    ),
 ) -> None:
-    """Clean bracketed trees and save them for training."""
+    """Clean a treebank, save it for training, and report what was dropped and found."""
     from ..pipeline.corpus import write_corpus
+    from ..trees.reading.report import Report, counted
     from ..trees.reading.splits import read_split
     from ..trees.reading.treebank import read_treebank
     from ..trees.tree import Tree
@@ -55,7 +59,7 @@ def convert(
         typer.echo(f"No --split-table, so every file is read for the part {part!r}.", err=True)
     split = read_split(Path(split_table), part) if split_table else None
     inputs = [*treebanks, split_table]
-    totals: Counter[str] = Counter()
+    report = Report()
 
     def read() -> Iterator[Tree]:
         trees = read_treebank(
@@ -64,11 +68,10 @@ def convert(
             encoding=encoding,
             keep_function_tags=keep_function_tags,
             select=split,
+            report=report,
         )
         for tree in progress(trees, unit="trees"):
-            totals["trees"] += 1
-            totals["words"] += len(tree.words)
-            yield tree
+            yield binarised(tree, binarise) if binarise else tree
         # Checked here, before the output takes its place, so that a failure leaves no file.
         if split is not None:
             split.check_complete()
@@ -81,4 +84,5 @@ def convert(
     else:
         refuse_overwriting(output, inputs)
         write_corpus(read(), output)
-    typer.echo(f"Converted {totals['trees']:,} trees, {totals['words']:,} words.", err=True)
+    totals = counted(report.trees, "tree"), counted(report.tags.total(), "word")
+    typer.echo(f"{report}\nConverted {', '.join(totals)}.", err=True)

@@ -17,11 +17,18 @@ from typing import IO, Any, NamedTuple
 
 from ..errors import InputError
 from .archives import TAR_SUFFIXES, folder_members, tar_members, zip_members
+from .formats import peek_format
 
-_TREEBANK_NAME = re.compile(r".*\.(mrg|trees?|psd|ptb|penn|parse|brackets)(\.gz)?", re.I)
+_TREEBANK_NAME = re.compile(
+    r".*\.(mrg|trees?|psd|ptb|penn|parse|brackets|export|negra|(v\d_)?gold_conll)(\.gz)?", re.I
+)
+#: These may hold a treebank, but brackets in them are no sign of one.
+_SHARED_NAME = re.compile(r".*\.(xml|conll)(\.gz)?", re.I)
 _OTHER_NAME = re.compile(
     r"(readme|licen[cs]e|copying|changelog)([-_.].*)?"
-    r"|.*\.(xml|html?|pdf|ps|md|rst|tex|docx?|xlsx?|json|ya?ml|[ct]sv|conll[ux]?|py|pl|sh|jar"
+    # Beside its gold files, CoNLL-2012 has them without words and with a parser's trees.
+    r"|.*(_skel|auto_conll)(\.gz)?"
+    r"|.*\.(html?|pdf|ps|md|rst|tex|docx?|xlsx?|json|ya?ml|[ct]sv|conll[ux]|py|pl|sh|jar"
     r"|png|jpe?g|gif|svg|spacy|zip|tar|tgz|txz|tbz2|xz|bz2)(\.gz)?",
     re.I,
 )
@@ -65,7 +72,7 @@ def find_sources(
             name = f"{path}/{Path(member)}"
             with _reading(name):
                 buffered = _decompressed(stream, member)
-                if select or _TREEBANK_NAME.fullmatch(member) or _looks_bracketed(buffered):
+                if select or _TREEBANK_NAME.fullmatch(member) or _has_trees(buffered, member):
                     yield Source(name, _lines(buffered, name, encoding))
 
 
@@ -91,9 +98,13 @@ def _may_be_treebank(name: str) -> bool:
     return bool(_TREEBANK_NAME.fullmatch(name)) or not _OTHER_NAME.fullmatch(name)
 
 
-def _looks_bracketed(stream: io.BufferedReader) -> bool:
-    # Without its zero bytes, UTF-16 is recognised too.
-    return bool(_LOOKS_BRACKETED.search(stream.peek(_PEEK_BYTES).replace(b"\0", b"")))
+def _has_trees(stream: io.BufferedReader, name: str) -> bool:
+    # The signs are ASCII. Without its zero bytes, UTF-16 has them too.
+    start = stream.peek(_PEEK_BYTES).replace(b"\0", b"")
+    text = start.decode(errors="replace").lstrip("\ufeff\ufffd")
+    if peek_format(iter(text.splitlines()))[0]:
+        return True
+    return not _SHARED_NAME.fullmatch(name) and bool(_LOOKS_BRACKETED.search(start))
 
 
 def _decompressed(stream: IO[bytes], name: str) -> io.BufferedReader:

@@ -12,8 +12,10 @@ from spacy.language import Language
 from ..doc.texts import read_docs
 from ..doc.views import views_of
 from ..errors import InputError
+from ..io.formats import peek_format
 from ..io.sources import Source, find_sources, is_named_as_treebank, read_lines
 from ..trees.parses import Parse
+from ..trees.reading.report import Report
 from ..trees.reading.treebank import read_sources
 from .corpus import is_stored, stored_parses
 
@@ -35,14 +37,15 @@ def parses_by_file(
         return
     texts = [source]
     if is_treebank or is_named_as_treebank(path):
-        found = False
+        found, report = False, Report()
         for name, lines in find_sources(source, encoding=encoding, select=None):
             start = list(islice(lines, _FIRST_LINES))
             # An essay may start with a bracket too.
             may_be_text = not is_treebank and name.lower().endswith(".txt")
-            if may_be_text and not _NESTS_BRACKETS.search("".join(start)):
+            has_trees = _NESTS_BRACKETS.search("".join(start)) or peek_format(iter(start))[0]
+            if may_be_text and not has_trees:
                 continue
-            trees = read_sources([Source(name, chain(start, lines))], preset=preset)
+            trees = read_sources([Source(name, chain(start, lines))], preset=preset, report=report)
             if first := list(islice(trees, 1)):
                 found = True
                 yield name, map(Parse, chain(first, trees))
@@ -52,7 +55,7 @@ def parses_by_file(
         if not texts:
             raise InputError(f"No trees found in {_name(source)}.")
     for text in texts:
-        yield _name(text), _parsed(read_lines(text, encoding=encoding), _name(text), load)
+        yield _name(text), _parsed(read_lines(text, encoding=encoding), _name(text), load, preset)
 
 
 def _name(source: str) -> str:
@@ -67,8 +70,17 @@ def _texts_under(folder: Path) -> list[str]:
     ]
 
 
-def _parsed(lines: Iterator[str], name: str, load: Callable[[], Language]) -> Iterator[Parse]:
+def _parsed(
+    lines: Iterator[str], name: str, load: Callable[[], Language], preset: str
+) -> Iterator[Parse]:
     start = list(islice(lines, _FIRST_LINES))
+    # Unlike brackets, the other formats cannot be taken for a text.
+    if peek_format(iter(start))[0]:
+        trees = read_sources([Source(name, chain(start, lines))], preset=preset)
+        if not (first := list(islice(trees, 1))):
+            raise InputError(f"No trees found in {name}.")
+        yield from map(Parse, chain(first, trees))
+        return
     if _STARTS_A_TREE.match("".join(start)):
         raise InputError(f"{name} holds trees in brackets, not a text. Add --trees to read them.")
     nlp = load()

@@ -5,8 +5,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 EMPTY_TAG = "-NONE-"
-ROOT_WRAPPERS = frozenset({"", "ROOT", "TOP", "S1"})
+ROOT_WRAPPERS = frozenset({"", "ROOT", "TOP", "S1", "VROOT", "root", "top"})
 PUNCTUATION_TAGS = frozenset({",", ":", ".", "``", "''"})
+# fmt: off
+PENN_PHRASE_LABELS = frozenset({
+    "ADJP", "ADVP", "CONJP", "EDITED", "FRAG", "INTJ", "LST", "NAC", "NML", "NP", "NX", "PP",
+    "PRN", "PRT", "QP", "RRC", "S", "SBAR", "SBARQ", "SINV", "SQ", "UCP", "VP", "WHADJP",
+    "WHADVP", "WHNP", "WHPP", "X",
+})
+# fmt: on
 
 _SUFFIX = re.compile(r"(?<=.)[-=].*")
 _INDEX = re.compile(r"(?<=.)[-=]\d+(?=[-=]|$)")

@@ -12,7 +12,7 @@ from ..tree import Phrase, Tree
 # Only ASCII whitespace ends a word: treebanks hold words with no-break and hair spaces inside.
 TOKEN = re.compile(r"[()]|[^\s()]+(?:[^\S \t\r\n\f\v]+[^\s()]+)*")
 # `*x*` starts the lines of the copyright banner in parts of the Penn Treebank.
-_COMMENT_MARKS = ("#", "*x*")
+_COMMENT_MARKS = ("#", "%%", "*x*")
 _UNCLOSED = "unbalanced bracket: the tree that starts here is still open"
 
 
@@ -61,9 +61,10 @@ def parse_brackets(lines: Iterable[str], name: str) -> Iterator[Tree]:
                 elif path:
                     raise malformed(_mixed(phrases[path[-1]].label, token))
                 else:
+                    hint = ". The preset chinese skips SGML." if token[0] == "<" else ""
                     raise error(
                         number,
-                        f"not a bracketed treebank: expected '(' but found {token[:40]!r}",
+                        f"not a bracketed treebank: expected '(' but found {token[:40]!r}{hint}",
                     )
             else:
                 if pending is not None:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ...io.sources import Source
 from ..interchange import from_nltk
-from ..labels import base_label
+from ..labels import PENN_PHRASE_LABELS, base_label
 from ..tree import Tree
 from .brackets import TOKEN
-from .presets import PENN_PHRASE_LABELS
+from .report import Report
 from .treebank import read_sources
 
 if TYPE_CHECKING:
@@ -32,9 +32,11 @@ def read_given(tree: str | nltk.Tree, *, needs_tags: bool = False) -> list[Tree]
     """
     text = tree.lstrip("\ufeff") if isinstance(tree, str) else from_nltk(tree)
     lines = (text if needs_tags else _with_stand_ins(text)).splitlines()
+    # The caller has no preset to choose.
+    silent = Report(warn=lambda message: None)
     return [
         replace(own, tags=tuple(NO_TAG if tag == _STAND_IN else tag for tag in own.tags))
-        for own in read_sources([Source("The tree", iter(lines))], preset="penn")
+        for own in read_sources([Source("The tree", iter(lines))], preset="penn", report=silent)
     ]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..editing import edit
-from ..labels import base_label
-from ..tree import Phrase, Tree
+from ..labels import ROOT_WRAPPERS, base_label
+from ..tree import Phrase, Tree, unescape
 
 _OPENERS = {")": "(", "]": "[", "''": "``"}
 
@@ -97,3 +97,23 @@ def retag_to(tree: Tree) -> Tree:
                 if child.is_word and tags[child.number] == "TO":
                     tags[child.number] = "IN"
     return replace(tree, tags=tuple(tags))
+
+
+def is_punctuation(word: str) -> bool:
+    return not any(map(str.isalnum, unescape(word)))
+
+
+def attach_outer_punctuation(tree: Tree) -> Tree:
+    """Where a wrapper holds one phrase and punctuation, move that into the phrase.
+
+    Otherwise the wrapper would stay as an `X`, a bracket that every parser gets right.
+    """
+    for number, (label, start, end) in enumerate(tree.phrases):
+        if base_label(label) not in ROOT_WRAPPERS:
+            if number and all(map(is_punctuation, tree.words[:start] + tree.words[end:])):
+                later = tree.phrases[number + 1 :]
+                if all(own.end <= end for own in later):
+                    whole = Phrase(label, 0, len(tree.words))
+                    return tree.with_phrases((*tree.phrases[:number], whole, *later))
+            break
+    return tree

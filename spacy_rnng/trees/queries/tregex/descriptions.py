@@ -12,8 +12,7 @@ from collections.abc import Callable, Sequence
 import regex
 
 from ....errors import InputError
-from ...labels import base_label, without_indices
-from ...reading.presets import PENN_PHRASE_LABELS
+from ...labels import PENN_PHRASE_LABELS, base_label, without_indices
 from .nodes import ROOT, Label
 
 #: For a label that matches, all of it and then its groups.

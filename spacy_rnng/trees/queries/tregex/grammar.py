@@ -17,7 +17,7 @@ from collections.abc import Callable
 
 import regex
 
-from ...reading.presets import PENN_PHRASE_LABELS
+from ...labels import PENN_PHRASE_LABELS
 from . import descriptions
 from .conditions import At, Condition, Either, Every, Labelled, Linked, Maybe, Named, Not, Related
 from .nodes import ROOT
