@@ -1,14 +1,19 @@
 """Treebanks in other languages, through the shipped presets and configs."""
 
 import json
+from random import Random
 
 import pytest
 import spacy
 import tiny
 from commands import SMALL, flags, rnng
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from spacy.tokens import Doc
+from spacy.training import Example
 
 from spacy_rnng import InputError, compare
+from spacy_rnng.pipeline.segmenter import Segmenter
 from spacy_rnng.trees.reading.treebank import read_treebank
 
 CHINESE = """<DOC>
@@ -29,6 +34,10 @@ CHINESE = """<DOC>
 </TEXT>
 </DOC>
 """
+SINICA = """#1:1.[0] S(experiencer:NP(Head:Nba:小明)|Head:VK1:喜歡|goal:NP(Head:Nab:小貓))#，(COMMA)
+#2:2.[0] S(theme:NP(Head:Nab:小貓)|degree:Dfa:很|Head:VH11:可愛)#。(PERIODCATEGORY)
+"""
+WORDS = ["我們", "的", "貓", "喜歡", "在", "圖書館", "看", "書", "。"]
 ICELANDIC = """( (IP-MAT (" "-") (NP-SBJ (PRO-N Hún-hún)) (VBDI sá-sjá)
     (NP-OB1 (N-A hest$-hestur) (D-A $inn-hinn)) (" "-") (. .-.)) (ID 2020.SAGA,.1))
 
@@ -83,3 +92,36 @@ def test_icelandic_trains_and_refuses_the_english_rules(tmp_path):
     assert str(nlp("fór heim.")._.trees[0]) == "(IP (VBDI fór) (ADVP (ADV heim)) (. .))"
     with pytest.raises(InputError, match="for English"):
         nlp.add_pipe("rnng_parser", "other", config={"dependencies": "stanford"})
+
+
+def test_sinica_goes_from_raw_text_to_a_tree_for_each_clause(tmp_path):
+    nlp = train(tmp_path, SINICA, "sinica", "chinese-sinica.cfg")
+    gold = list(read_treebank([tmp_path / "trees"], preset="sinica"))[:2]
+    doc = nlp("小明喜歡小貓，小貓很可愛。")
+    assert [own.pformat(margin=200) for own in doc._.trees] == [t.to_brackets() for t in gold]
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    """Trained on words of one to three characters, in random orders."""
+    nlp = spacy.blank("zh")
+    nlp.tokenizer = Segmenter(nlp.vocab)
+    with pytest.raises(InputError, match="knows no words"):
+        nlp("貓")
+    random = Random(0)
+    docs = [Doc(nlp.vocab, random.sample(WORDS, 4)) for _ in range(100)]
+    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
+    return nlp.tokenizer
+
+
+def test_the_segmenter_finds_its_words_in_a_new_order_and_is_saved(segmenter, tmp_path):
+    segmenter.to_disk(tmp_path / "tokenizer")
+    for own in (segmenter, Segmenter(segmenter.vocab).from_disk(tmp_path / "tokenizer")):
+        assert [token.text for token in own("".join(WORDS))] == WORDS
+    assert "iPhone15" in [token.text for token in segmenter("我們iPhone15的")]
+
+
+@settings(deadline=None, derandomize=True)
+@given(st.text() | st.text("我們的貓 \n\u3000a1。"))
+def test_the_segmenter_keeps_the_text(segmenter, text):
+    assert segmenter(text).text == text

@@ -17,8 +17,16 @@ from commands import MODEL, flags, rnng
 from spacy.cli.debug_data import debug_data
 from spacy.cli.init_config import fill_config
 from spacy.cli.package import package
+from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
-from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    BertConfig,
+    BertModel,
+    BertTokenizer,
+    XLMRobertaTokenizer,
+)
 
 from spacy_rnng import InputError
 from spacy_rnng.doc.records import read_trees
@@ -136,6 +144,14 @@ def test_windows_fit_and_each_token_gets_its_own_pieces(encoder, window):
     assert not doc.has_annotation("SENT_START")
 
 
+def test_the_piece_for_a_space_alone_can_be_left_out():
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", "▁我", "貓"]
+    tokenizer = XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    doc = Doc(spacy.blank("zh").vocab, ["我", "貓"])
+    for lone_spaces, wanted in ((True, [5, 4, 6]), (False, [5, 6])):
+        assert cut_docs([doc], tokenizer, 20, lone_spaces)[0].windows == [[0, *wanted, 2]]
+
+
 def test_the_vectors_are_the_encoders_own(corpus, encoder):
     nlp = init_nlp(untrained(corpus, encoder))
     docs = list(nlp.pipe(["Go. He brought us soup", "We saw a dog and a cat and a bird"]))
@@ -233,7 +249,9 @@ def test_sentiment_listens_to_the_transformer_after_a_parser(encoder, tmp_path):
     assert found == ["very positive", "very negative"]
 
 
-@pytest.mark.parametrize("name", ["transformer", "sentiment-transformer"])
+@pytest.mark.parametrize(
+    "name", ["transformer", "sentiment-transformer", "chinese-sinica-transformer"]
+)
 def test_fill_config_and_debug_data(name, corpus, encoder, tmp_path, capsys):
     path = CONFIG.with_stem(name)
     fill_config(tmp_path / "filled.cfg", path, silent=True)

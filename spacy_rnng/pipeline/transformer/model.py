@@ -64,7 +64,12 @@ class TransformerShim(HFShim):
 
 
 def build(
-    name: str, window: int, frozen_share: float, rate_factor: float, precision: str
+    name: str,
+    window: int,
+    frozen_share: float,
+    rate_factor: float,
+    precision: str,
+    lone_spaces: bool = True,
 ) -> Model[list[Doc], FullTransformerBatch]:
     if window < 8 or not 0 <= frozen_share < 1 or rate_factor <= 0:
         raise InputError(
@@ -81,7 +86,7 @@ def build(
     # Thinc saves attributes with the weights. These must stay the config's.
     return Model(
         "rnng_transformer",
-        _Forward(window, precision),
+        _Forward(window, precision, lone_spaces),
         init=_init,
         layers=[stock],
         dims={"nO": None},
@@ -99,8 +104,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 class _Forward:
-    def __init__(self, window: int, precision: str) -> None:
-        self.window, self.precision = window, precision
+    def __init__(self, window: int, precision: str, lone_spaces: bool) -> None:
+        self.window, self.precision, self.lone_spaces = window, precision, lone_spaces
 
     def __call__(
         self, model: Model, docs: list[Doc], is_train: bool
@@ -115,7 +120,7 @@ class _Forward:
         # RoBERTa's kind keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", self.window + 2) - 2
         window = min(self.window, positions, tokenizer.model_max_length)
-        cut = cut_docs([doc for doc in docs if len(doc)], tokenizer, window)
+        cut = cut_docs([doc for doc in docs if len(doc)], tokenizer, window, self.lone_spaces)
         device = network.device.type
         can_reduce = has_bfloat16() if device == "cpu" else torch.cuda.is_bf16_supported()
         if device == "cpu":

@@ -22,7 +22,9 @@ class DocPieces(NamedTuple):
     places: list[list[int]]
 
 
-def cut_docs(docs: Sequence[Doc], tokenizer: Any, window: int) -> list[DocPieces]:
+def cut_docs(
+    docs: Sequence[Doc], tokenizer: Any, window: int, lone_spaces: bool = True
+) -> list[DocPieces]:
     """Words are normalised and spaced evenly, so raw text reads as a treebank's tokens do."""
     texts = [[token.text for token in doc] for doc in docs]
     sample = tokenizer("a", return_special_tokens_mask=True)
@@ -30,6 +32,11 @@ def cut_docs(docs: Sequence[Doc], tokenizer: Any, window: int) -> list[DocPieces
     opening, closing = ids[: is_special.index(0)], ids[len(ids) - is_special[::-1].index(0) :]
     room = window - len(opening) - len(closing)
     pieces = _word_pieces(list(dict.fromkeys(chain(*texts))), tokenizer, min(MAX_WORD_PIECES, room))
+    if not lone_spaces:
+        pieces = {
+            word: own[1:] if own[1:] and not tokenizer.decode(own[:1]).strip() else own
+            for word, own in pieces.items()
+        }
 
     results = []
     for doc, tokens in zip(docs, texts):
