@@ -29,7 +29,9 @@ BOTH = {"functions": True, "traces": True}
 def annotator():
     torch.manual_seed(0)
     counts = Counts(TREES)
-    model = Annotator(8, counts.labels, list(counts.functions), list(counts.fillings))
+    model = Annotator(
+        8, counts.labels, ["ann", "the"], list(counts.functions), list(counts.fillings)
+    )
     return model, torch.randn(sum(len(tree.words) for tree in TREES), 8)
 
 

@@ -38,6 +38,7 @@ class Discriminative(nn.Module):
         *,
         inputs: int,
         tags: Sequence[str],
+        words: Sequence[str] = (),
         functions: Sequence[str] = (),
         fillings: Sequence[Filling] = (),
     ) -> None:
@@ -53,7 +54,7 @@ class Discriminative(nn.Module):
             self.from_buffer = Affine(2 * inputs, settings.summary_width)
         self.annotator = None
         if functions or fillings:
-            self.annotator = Annotator(inputs, system.labels, functions, fillings)
+            self.annotator = Annotator(inputs, system.labels, words, functions, fillings)
 
     @property
     def system(self) -> TransitionSystem:

@@ -1,6 +1,7 @@
 """A vector for each node of a finished tree, and a classifier of each phrase's function tags.
 
-With v the encoder's vectors, and a node's first and last word at i and j:
+With v a word's vector from the encoder beside an embedding of its own, which matters most for
+tags such as TMP and LOC, and a node's first and last word at i and j:
 
     x = ReLU(A vᵢ + B vⱼ + e_label)
     y = ReLU(W [x of the phrase and of its nearest relatives] + b)
@@ -10,9 +11,10 @@ With v the encoder's vectors, and a node's first and last word at i and j:
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,12 +22,15 @@ from ...trees.family import Family
 from ...trees.gaps import Filling
 from ...trees.labels import split_functions
 from ...trees.tree import Tree
+from ...trees.words import normalise
 from ..dropout import Dropout
 from ..engine.affine import Affine
 from ..engine.table import as_index
 from .traces import IGNORED, TraceFinder
 
-_NODE_WIDTH, _PHRASE_WIDTH, _RELATIVES = 112, 192, 8
+_WORD_WIDTH, _NODE_WIDTH, _PHRASE_WIDTH, _RELATIVES = 48, 112, 192, 9
+#: A tag with this probability is worth giving: F1 gains from any that has over half the F1.
+_LIKELY = 0.45
 #: The embeddings that come before the labels'.
 _NOBODY, _WORD, _LABELS = range(3)
 
@@ -37,6 +42,7 @@ class Annotator(nn.Module):
         self,
         inputs: int,
         labels: Sequence[str],
+        words: Sequence[str],
         functions: Sequence[str],
         fillings: Sequence[Filling],
     ) -> None:
@@ -44,7 +50,12 @@ class Annotator(nn.Module):
         self._labels = {label: number for number, label in enumerate(labels)}
         self._functions = list(map(split_functions, ["", *functions]))
         self._classes = {own: number for number, own in enumerate(self._functions)}
-        self.ends = Affine(inputs, 2 * _NODE_WIDTH, bias=False)
+        tags = sorted(set(chain(*self._functions)))
+        self._has_tag = np.array([[tag in own for tag in tags] for own in self._functions], "f")
+        self._rows = {word: row for row, word in enumerate(words, 1)}
+        self.words = nn.Embedding(1 + len(words), _WORD_WIDTH)
+        nn.init.normal_(self.words.weight, std=0.008)
+        self.ends = Affine(inputs + _WORD_WIDTH, 2 * _NODE_WIDTH, bias=False)
         self.label = nn.Embedding(_LABELS + len(labels), _NODE_WIDTH)
         nn.init.normal_(self.label.weight, std=0.5)
         self.phrase = Affine(_RELATIVES * _NODE_WIDTH, _PHRASE_WIDTH)
@@ -59,10 +70,12 @@ class Annotator(nn.Module):
     ) -> list[Tree]:
         """The trees, with whichever of the two is asked for and has been learned."""
         family = Family(trees, self._labels)
-        x, y = self._vectors(family, vectors)
+        x, y = self._vectors(trees, family, vectors)
         tags: Sequence[tuple[tuple[str, ...], ...] | None] = [None] * len(trees)
         if functions and self.functions:
-            found = tuple(map(self._functions.__getitem__, self.functions(y).argmax(1).tolist()))
+            gains = self.functions(y).softmax(1).cpu().numpy() @ self._has_tag - _LIKELY
+            best = (gains @ self._has_tag.T).argmax(1)
+            found = tuple(map(self._functions.__getitem__, best.tolist()))
             tags = [found[first:last] for first, last in pairwise(family.first_phrase.tolist())]
         empties = self.traces(family, x, y) if traces and self.traces else [None] * len(trees)
         return [
@@ -73,7 +86,7 @@ class Annotator(nn.Module):
     def loss(self, trees: Sequence[Tree], vectors: Tensor) -> Tensor:
         """−log p of what each tree marks. A combination too rare to have a class is left out."""
         family = Family(trees, self._labels)
-        x, y = self._vectors(family, vectors)
+        x, y = self._vectors(trees, family, vectors)
         loss = self.traces.loss(trees, family, x, y) if self.traces else vectors.new_zeros(())
         if self.functions is None:
             return loss
@@ -84,9 +97,14 @@ class Annotator(nn.Module):
         logits = self.functions(self.dropout(y))
         return loss + functional.cross_entropy(logits, as_index(wanted, y), reduction="sum")
 
-    def _vectors(self, family: Family, vectors: Tensor) -> tuple[Tensor, Tensor]:
+    def _vectors(
+        self, trees: Sequence[Tree], family: Family, vectors: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """x for every node, and y for every phrase."""
-        ends = self.ends(vectors).reshape(-1, _NODE_WIDTH)
+        rows = [self._rows.get(normalise(word).lower(), 0) for tree in trees for word in tree.words]
+        # Adam's steps have a fixed size, so scaled embeddings learn faster than the layers.
+        words = self.dropout(12 * self.words(as_index(np.array(rows), vectors)))
+        ends = self.ends(torch.cat([vectors, words], 1)).reshape(-1, _NODE_WIDTH)
         first, last = (
             ends.index_select(0, as_index(own, ends))
             for own in (2 * family.start, 2 * family.end - 1)
@@ -97,6 +115,8 @@ class Annotator(nn.Module):
         parent, child = family.parent[own], family.first[own]
         above = [parent, family.parent[parent], family.first[parent]]
         beside = [family.before[own], family.after[own]]
-        relatives = np.stack([own, *above, *beside, child, family.after[child]], 1)
+        # In a PP these are the preposition, its object, and the part of that with the head.
+        below = [child, family.after[child], family.first[family.after[child]]]
+        relatives = np.stack([own, *above, *beside, *below], 1)
         joined = self.dropout(x).index_select(0, as_index(relatives.ravel(), x))
         return x, self.phrase(joined.view(len(own), -1)).relu()

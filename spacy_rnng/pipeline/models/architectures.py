@@ -115,6 +115,7 @@ def _discriminative(settings: Json, inventory: Json) -> Discriminative:
         *_controller(settings, inventory),
         inputs=inventory["inputs"],
         tags=inventory["tags"],
+        words=inventory.get("words", ()),
         functions=inventory.get("functions", ()),
         fillings=[tuple(map(Element._make, own)) for own in inventory.get("fillings", ())],
     )

@@ -21,6 +21,7 @@ from .shim import Json, NetworkShim, Stored
 _FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary")
 #: Each class costs time at every phrase or gap, and rarer ones are hardly ever predicted.
 _ANNOTATIONS = 80
+_ANNOTATION_WORDS = 12_000
 
 
 def initialize(
@@ -83,6 +84,9 @@ def _annotation(counts: Counts, old: Json) -> dict[str, Any]:
     fillings = [own for own, _ in counts.fillings.most_common(_ANNOTATIONS)]
     known = [tuple(map(tuple, own)) for own in old.get("fillings", ())]
     found = {"functions": [*old.get("functions", ()), *functions], "fillings": [*known, *fillings]}
+    if any(found.values()):
+        words = counts.vocabulary(min_count=2, max_words=_ANNOTATION_WORDS)
+        found["words"] = [*old.get("words", ()), *words]
     return {name: list(dict.fromkeys(own)) for name, own in found.items() if own}
 
 
