@@ -3,9 +3,14 @@
 import gzip
 import io
 import json
+import shutil
 import subprocess
 import sys
 import time
+import tracemalloc
+import zlib
+from contextlib import nullcontext, suppress
+from itertools import chain
 from threading import Thread
 
 import pandas as pd
@@ -15,11 +20,17 @@ import spacy
 import tiny
 from commands import rnng
 from distributed import Client, LocalCluster
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from released import stored
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+from srsly import msgpack_loads
 
 from spacy_rnng import to_frame
 from spacy_rnng.jobs.chunks import Job
+from spacy_rnng.jobs.docbins import write_docbin
+from spacy_rnng.pipeline.corpus import TreeCorpus
 
 FAST = ["--inference", "greedy", "--format", "jsonl"]
 SMALL_CHUNKS = [*FAST, "--chunk-words", "60"]
@@ -137,6 +148,106 @@ def test_dask_gives_the_same_output_though_a_worker_is_killed(source, expected, 
         assert not (tmp_path / "out").exists()
         job.join()
     assert (tmp_path / "out").read_text("utf-8") == expected
+
+
+@pytest.fixture
+def model(tmp_path):
+    return shutil.copytree(stored.STORED / "pipeline", tmp_path / "model")
+
+
+def retrain(model):
+    nlp = spacy.load(model)
+    nlp.get_pipe("rnng_parser").networks()[0].tagger.bias.data[0] += 100
+    nlp.to_disk(model)
+
+
+@pytest.mark.slow
+def test_a_dask_worker_follows_the_models_folder_from_job_to_job(model):
+    arguments = ["parse", "-", "--model", model, *FAST]
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, **where)
+    try:
+        remote = [*arguments, "--scheduler", cluster.scheduler_address]
+        before = rnng(*remote, input="He can wait.").stdout
+        retrain(model)
+        after = rnng(*remote, input="He can wait.").stdout
+    finally:
+        with suppress(TimeoutError):  # On a busy machine, Dask's few seconds for this run out.
+            cluster.close()
+    assert before != after == rnng(*arguments, input="He can wait.").stdout
+
+
+@pytest.mark.parametrize("command", ["parse", "label"])
+def test_a_worker_refuses_a_model_that_differs_from_the_commands(command, model, monkeypatch):
+    def late_worker(tasks):
+        tasks = list(tasks)
+        retrain(model)
+        return (task() for task in tasks)
+
+    monkeypatch.setattr("spacy_rnng.jobs.workers.local_workers", lambda _: nullcontext(late_worker))
+    options = ["--model", model, "--jobs", 2, "--output", model.with_name("out")]
+    errors = rnng(command, stored.STORED / "lines.txt", *options, status=1).stderr
+    assert f"A worker's {model} is not the one" in errors
+
+
+def test_labelling_names_a_setting_that_has_changed(model):
+    arguments = ["label", stored.STORED / "lines.txt", "--model", model, "-o", model / "trees"]
+    rnng(*arguments)
+    assert "0 are left" in rnng(*arguments, "--int8").stdout  # It has no transformer.
+    spacy.load(model, config={"components.rnng_parser.max_length": 4}).to_disk(model)
+    assert "rnng_parser.max_length was 2000, not 4" in rnng(*arguments, status=1).stderr
+    assert "1 are left" in rnng(*arguments, "--existing", "replace").stdout
+
+
+def test_a_missing_option_is_named():
+    """Before 0.18, Typer passes `None` for it under today's Click."""
+    assert "Missing option" in rnng("label", stored.STORED / "lines.txt", status=2).stderr
+
+
+def docbin(texts):
+    docs = [Doc(Vocab(), words=text.split(), user_data={"id": text}) for text in texts]
+    for doc in docs:
+        doc.cats, doc.spans["all"] = {"long": len(doc) / 2}, [doc[:]]
+    return DocBin(docs=docs, store_user_data=True).to_bytes()
+
+
+@given(st.lists(st.lists(st.text("ab é", max_size=8), max_size=3), max_size=4))
+@settings(max_examples=25, deadline=None, derandomize=True)
+def test_joined_docbins_hold_what_one_docbin_would(chunks):
+    file = io.BytesIO()
+    write_docbin(map(docbin, chunks), file, None)
+    whole = docbin(chain(*chunks))
+    found, wanted = (msgpack_loads(zlib.decompress(own)) for own in (file.getvalue(), whole))
+    assert found == wanted
+
+
+def test_joining_docbins_takes_no_more_memory_for_more_of_them():
+    part = docbin(["Birds sing . " * 500])
+
+    def peak(count):
+        tracemalloc.start()
+        try:
+            write_docbin([part] * count, io.BytesIO(), None)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(100) < 2 * peak(2)
+
+
+def test_a_corpus_too_large_for_one_docbin_goes_into_a_folder(model, monkeypatch):
+    monkeypatch.setattr("spacy_rnng.jobs.docbins.MAX_BYTES", 1000)
+    output = model.with_name("out.spacy")
+    arguments = ["parse", stored.STORED / "lines.txt", "--model", model, "--inference", "greedy"]
+    arguments += ["--lines", "--chunk-words", 6, "--format", "spacy", "--output", output]
+    assert "at most 9 tokens" in rnng(*arguments, status=1).stderr
+    output.mkdir()
+    monkeypatch.setattr(Job, "parse", None)  # Every chunk is finished.
+    rnng(*arguments)
+    texts = [" ".join(tree.words).replace(" .", ".") for tree in TreeCorpus(output)]
+    assert texts == stored.LINES and len(list(output.iterdir())) == 3
+    assert sorted(path.name for path in model.parent.iterdir()) == ["model", "out.spacy"]
+    assert "an empty folder" in rnng(*arguments, status=1).stderr
 
 
 TABLE = ["--inference", "greedy", "--format", "phrases"]

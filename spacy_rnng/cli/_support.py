@@ -9,18 +9,19 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 import typer
 from tqdm import tqdm
 
 from ..errors import InputError, InputWarning
-from ..io.atomic import replacing
+from ..io.atomic import replacing, writing_to
 
 Item = TypeVar("Item")
 
 #: What a shell reports for a program that a closed pipe has ended.
 BROKEN_PIPE_STATUS = 141
+STANDARD_OUTPUT = "standard output"
 
 
 @contextmanager
@@ -28,11 +29,12 @@ def reporting_errors() -> Iterator[None]:
     """Turn a user's mistake into one message and exit status 1. Also works as a decorator."""
     try:
         with _plain_warnings():
-            yield
-        sys.stdout.flush()
+            try:
+                yield
+            finally:
+                _flush_output()
     except BrokenPipeError:
-        # Python flushes standard output again as it exits, and would print that failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         raise typer.Exit(BROKEN_PIPE_STATUS) from None
     except (InputError, OSError) as error:
         message = str(error)
@@ -58,6 +60,20 @@ def _plain_warnings() -> Iterator[None]:
         yield
 
 
+def _flush_output() -> None:
+    try:
+        with writing_to(STANDARD_OUTPUT):
+            sys.stdout.flush()
+    except OSError:
+        _discard_output()
+        raise
+
+
+def _discard_output() -> None:
+    """Python flushes standard output again as it exits, and would print that failure."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def is_standard_stream(path: str | Path | None) -> bool:
     return path is None or str(path) == "-"
 
@@ -72,12 +88,24 @@ def refuse_overwriting(output: Path, inputs: Iterable[str | Path | None]) -> Non
 
 
 @contextmanager
+def open_binary(output: Path | None) -> Iterator[BinaryIO]:
+    """Standard output, or a file that appears only if the block succeeds."""
+    if output is None:
+        with writing_to(STANDARD_OUTPUT):
+            yield sys.stdout.buffer
+    else:
+        with replacing(output) as file:
+            yield file
+
+
+@contextmanager
 def open_output(output: Path | None, inputs: Iterable[str | Path | None] = ()) -> Iterator[TextIO]:
     """UTF-8 text to standard output, or to a file that appears only if the block succeeds."""
     if output is None or is_standard_stream(output):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
+        with writing_to(STANDARD_OUTPUT):
+            yield sys.stdout
         return
     refuse_overwriting(output, inputs)
     with replacing(output) as file, io.TextIOWrapper(file, encoding="utf-8", newline="") as text:

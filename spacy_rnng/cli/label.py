@@ -24,6 +24,8 @@ class _Teacher(NamedTuple):
     gpu_id: int
     inference: str | None
     int8: bool
+    #: The fingerprint that a worker's model must have, if any.
+    expected_model: str = ""
 
 
 @reporting_errors()
@@ -47,7 +49,7 @@ def label(
     """Parse text into training data for a smaller model. Repeat the command to resume it."""
     from ..io.texts import in_chunks
     from ..jobs.workers import local_workers
-    from ..pipeline.fingerprint import fingerprint
+    from ..pipeline.fingerprint import fingerprint, model_fingerprint
     from ..training import labelling
     from ..training.selection import select_text
     from ..trees.reading.splits import read_split
@@ -66,14 +68,16 @@ def label(
     _load.cache_clear()
     teacher = _Teacher(model, gpu_id, inference, int8)
     nlp = _load(teacher)
-    nlp("This loads the weights.")
     work = fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
-    labelling.claim(output, work, overwrite=existing is Existing.replace)
+    settings = labelling.teacher_settings(nlp)
+    labelling.claim(output, work, settings, overwrite=existing is Existing.replace)
     paths = {labelling.shard_path(output, number): own for number, own in enumerate(shards)}
     left = {path: own for path, own in paths.items() if not path.exists()}
     size = sum(len(paragraph.split()) for paragraph in texts)
     typer.echo(f"{size:,} words in {len(shards)} shards, of which {len(left)} are left to parse.")
 
+    if jobs > 1:
+        teacher = teacher._replace(expected_model=model_fingerprint(nlp))
     with local_workers(jobs) as run:
         done = run(partial(_label, teacher, own, path) for path, own in left.items())
         for _ in progress(done, unit="shards", total=len(left)):
@@ -82,9 +86,12 @@ def label(
 
 @cache
 def _load(teacher: _Teacher) -> Language:
+    from ..pipeline.fingerprint import require_model
     from ..training import labelling, memory
 
     nlp = load_pipeline(teacher.model, teacher.gpu_id, inference=teacher.inference)
+    find_parser(nlp)[1].networks()  # This loads the weights.
+    require_model(nlp, teacher.model, teacher.expected_model)
     if teacher.int8:
         labelling.use_int8(nlp)
     memory.settle()

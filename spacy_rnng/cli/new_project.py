@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from ..errors import InputError
+from ..io.atomic import writing_to
 from ._support import reporting_errors
 
 _PACKAGE = Path(__file__).parent.parent
@@ -24,7 +25,8 @@ def new_project(folder: Path = typer.Argument(..., help="A new or empty folder."
         for path in set(source.glob(pattern)) - {manifest}:
             target = folder / path.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
+            with writing_to(target):
+                shutil.copyfile(path, target)
     typer.echo(
         f"To train on the sample:\n\n    cd {shlex.quote(str(folder))}\n    spacy project run train"
     )

@@ -1,8 +1,7 @@
 """`spacy rnng parse`: text to trees."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
 from itertools import chain, islice
@@ -14,11 +13,17 @@ from tqdm import tqdm
 
 from .. import __version__
 from ..errors import InputError
-from ..io.atomic import replacing
+from ..io.atomic import is_stream, replacing
 from ..pipeline.loading import find_parser
 from ..trees.dependencies.conversion import Rules
 from ._options import ENCODING, GPU_ID, INFERENCE, JOBS, MODEL, OUTPUT, RAW_CELLS, SAMPLES
-from ._support import is_standard_stream, progress, refuse_overwriting, reporting_errors
+from ._support import (
+    is_standard_stream,
+    open_binary,
+    progress,
+    refuse_overwriting,
+    reporting_errors,
+)
 
 if TYPE_CHECKING:
     from ..jobs.chunks import Job
@@ -66,7 +71,7 @@ def parse(
     """Write a tree for each sentence. With --output, repeat the command to resume it."""
     from ..doc.dependencies import choose_rules
     from ..io.texts import in_chunks
-    from ..jobs.chunks import Job, forget_pipeline
+    from ..jobs.chunks import Job
     from ..jobs.inputs import Reader, list_files
     from ..jobs.workers import dask_workers, local_workers
 
@@ -75,12 +80,17 @@ def parse(
         refuse_overwriting(output, files)
         if any(output.resolve().is_relative_to(Path(source).resolve()) for source in text):
             raise InputError(f"{output} lies in an input folder. Choose another --output.")
+        if output.is_dir():
+            if output_format is not Format.spacy or any(output.iterdir()):
+                raise InputError(
+                    f"{output} is a folder. Name a file, or for --format spacy an empty folder."
+                )
+            output = output.resolve()  # The finished chunks go beside it, also if it is named ".".
     elif output_format is Format.spacy and sys.stdout.isatty():
         raise InputError("--format spacy is binary. Give --output X.spacy.")
     if model and Path(model).exists():
         model = str(Path(model).resolve())  # A Dask worker may have started in another folder.
     job = Job(model, gpu_id, inference, samples, output_format.value, rules, by_line, pretokenized)
-    forget_pipeline()
     choose_rules(rules, job.pipeline().vocab.lang)
 
     faults = 0
@@ -97,29 +107,38 @@ def parse(
     if faults and not first:
         raise InputError("No text could be read.")
     with dask_workers(scheduler) if scheduler else local_workers(jobs) as run:
-        _write(job, chain(first, chunks), run, output, raw_cells)
+        parse_chunk = (job.for_workers() if scheduler or jobs > 1 else job).parse
+        _write(job, parse_chunk, chain(first, chunks), run, output, raw_cells)
     if faults:
         raise InputError(f"The output is complete but for what was left out ({faults:,}).")
 
 
 def _write(
-    job: "Job", chunks: Iterator[list["Text"]], run: "Runner", output: Path | None, raw_cells: bool
+    job: "Job",
+    parse_chunk: Callable[[list["Text"]], bytes],
+    chunks: Iterator[list["Text"]],
+    run: "Runner",
+    output: Path | None,
+    raw_cells: bool,
 ) -> None:
     from ..jobs.chunks import REVISIONS
+    from ..jobs.docbins import write_docbins
     from ..jobs.journal import Journal
     from ..pipeline.fingerprint import config_text, fingerprint
 
-    suffix = output.suffix.lower() if output else ""
-    if output is None or (output.exists() and not output.is_file()):
+    if output is None or is_stream(output):
         # A stream cannot be resumed.
-        with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
-            job.write(run(partial(job.parse, chunk) for chunk in chunks), file, suffix, raw_cells)
+        with open_binary(output) as file:
+            job.write(run(partial(parse_chunk, chunk) for chunk in chunks), file, output, raw_cells)
+        return
+    nlp = job.pipeline()
+    settings = __version__, job, find_parser(nlp)[1].decoder, config_text(nlp)
+    revision = [REVISIONS[job.output_format]] if job.output_format in REVISIONS else []
+    journal = Journal(output, fingerprint(nlp, (*settings, *revision), []))
+    journal.fill(chunks, parse_chunk, run)
+    if output.is_dir():
+        write_docbins(journal.parts(), output)
     else:
-        nlp = job.pipeline()
-        settings = __version__, job, find_parser(nlp)[1].decoder, config_text(nlp)
-        revision = [REVISIONS[job.output_format]] if job.output_format in REVISIONS else []
-        journal = Journal(output, fingerprint(nlp, (*settings, *revision), []))
-        journal.fill(chunks, job.parse, run)
         with replacing(output) as file:
-            job.write(journal.parts(), file, suffix, raw_cells)
-        journal.remove()
+            job.write(journal.parts(), file, output, raw_cells)
+    journal.remove()

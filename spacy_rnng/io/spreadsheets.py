@@ -6,11 +6,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from tempfile import gettempdir
 from typing import IO, Any
 
 import pandas as pd
 
 from ..errors import InputError
+from .atomic import writing_to
 
 _DECIMALS = 5
 _EXCEL_ROWS = 1_048_576
@@ -53,9 +56,18 @@ def write_excel(frame: pd.DataFrame, file: IO[bytes], title: str = "surprisal") 
         text.data_type = "s"
         return text
 
-    for row in _rows(frame):
-        sheet.append(list(map(cell, row)))
-    book.save(file)
+    # If openpyxl is left with an open file on a full disk, it prints a traceback later.
+    saved = io.BytesIO()
+    try:
+        with writing_to(gettempdir()):
+            for row in _rows(frame):
+                sheet.append(list(map(cell, row)))
+            book.save(saved)
+    except OSError:
+        with suppress(Exception):
+            sheet.close()
+        raise
+    file.write(saved.getbuffer())
 
 
 def _as_text(cell: object) -> object:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
+from pathlib import Path
 from threading import Lock
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
+from uuid import UUID, uuid4
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -16,9 +19,12 @@ from spacy.tokens import Doc, DocBin
 from ..doc import export
 from ..doc.frames import COLUMNS, rows
 from ..doc.texts import make_doc
+from ..io.atomic import is_stream
 from ..io.texts import read_texts
+from ..pipeline.fingerprint import model_fingerprint, require_model
 from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
+from .docbins import write_docbin
 from .inputs import Text
 from .tables import write_table
 
@@ -27,8 +33,9 @@ _LOADING = Lock()
 REVISIONS = {"conllu": 1, "spacy": 1}
 
 
-class Job(NamedTuple):
-    """All that a worker needs besides the records."""
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs besides the records. Its `repr` goes into stored chunks' names."""
 
     model: str | None
     gpu_id: int
@@ -38,6 +45,14 @@ class Job(NamedTuple):
     rules: Rules
     by_line: bool
     pretokenized: bool
+    #: A worker may outlive a job, and the model's files may change before the next.
+    run: UUID = field(default_factory=uuid4, repr=False)
+    #: The fingerprint that a worker's model must have, if any.
+    expected_model: str = field(default="", repr=False)
+
+    def for_workers(self) -> Job:
+        """The job for other processes, which refuse any model but the one loaded here."""
+        return replace(self, expected_model=model_fingerprint(self.pipeline()))
 
     def pipeline(self) -> Language:
         """A process loads it once, however many threads ask."""
@@ -56,17 +71,15 @@ class Job(NamedTuple):
         return "".join(f"{line}\n" for line in lines).encode()
 
     def write(
-        self, parts: Iterable[bytes], file: BinaryIO, suffix: str = "", raw_cells: bool = False
+        self, parts: Iterable[bytes], file: BinaryIO, output: Path | None, raw_cells: bool
     ) -> None:
-        """Join what `parse` returned. The output's `suffix` picks the kind of a table."""
+        """Join what `parse` returned. The output's suffix picks the kind of a table."""
         if self.output_format in COLUMNS:
+            suffix = output.suffix.lower() if output else ""
             write_table(parts, self.output_format, file, suffix, raw=raw_cells)
             return
         if self.output_format == "spacy":
-            whole = DocBin(store_user_data=True)
-            for part in parts:
-                whole.merge(DocBin(store_user_data=True).from_bytes(part))
-            file.write(whole.to_bytes())
+            write_docbin(parts, file, output.parent if output and not is_stream(output) else None)
             return
         numbers = count(1)
         for part in parts:
@@ -86,15 +99,11 @@ class Job(NamedTuple):
                 yield doc
 
 
-def forget_pipeline() -> None:
-    """The files of a model may have changed since an earlier job in this process."""
-    _load.cache_clear()
-
-
 @lru_cache(maxsize=1)
 def _load(job: Job) -> Language:
     attention = (job.output_format == "conllu" and job.rules is Rules.attention) or None
     settings = {"inference": job.inference, "samples": job.samples, "attention": attention}
     nlp = load_pipeline(job.model, job.gpu_id, **settings)
     find_parser(nlp)[1].networks()  # This loads the weights.
+    require_model(nlp, job.model, job.expected_model)
     return nlp

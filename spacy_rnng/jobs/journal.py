@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..io.atomic import replacing
+from ..io.atomic import remove_abandoned, replacing
 from .inputs import Text
 from .workers import Runner
 
@@ -47,9 +47,9 @@ class Journal:
 
     def remove(self) -> None:
         """Files that no job wrote stay, and so does their folder."""
-        for pattern in ("?" * 32 + ".part", "." + "?" * 32 + ".partial"):
-            for path in self.folder.glob(pattern):
-                path.unlink()
+        for path in self.folder.glob("?" * 32 + ".part"):
+            path.unlink()
+        remove_abandoned(self.folder)
         with suppress(OSError):
             self.folder.rmdir()
 

@@ -10,9 +10,15 @@ from spacy.language import Language
 from thinc.api import NumpyOps
 from torch import nn
 
+from ..errors import InputError
 from .models.architectures import all_layers
 
-_LATER_SETTINGS = {"function_tags": True, "traces": True, "guided_heads": None}
+_LATER_SETTINGS = {
+    "function_tags": True,
+    "traces": True,
+    "guided_heads": None,
+    "overwrite_tags": False,
+}
 
 
 def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:
@@ -29,6 +35,20 @@ def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]
     for paragraphs in shards:
         digest.update(json.dumps(paragraphs).encode())
     return digest.hexdigest()[:16]
+
+
+def model_fingerprint(nlp: Language) -> str:
+    """A hash of the weights and the components' settings, for `require_model`."""
+    return fingerprint(nlp, dict(nlp.config["components"]), [])
+
+
+def require_model(nlp: Language, name: str | None, expected: str) -> None:
+    """A worker loads the model by itself, maybe later or on another machine."""
+    if expected and model_fingerprint(nlp) != expected:
+        raise InputError(
+            f"A worker's {name or 'bundled model'} is not the one that this command loaded. Give "
+            "every machine the same model and release, leave it unchanged, and repeat the command."
+        )
 
 
 def config_text(nlp: Language) -> str:

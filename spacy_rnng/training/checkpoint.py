@@ -14,7 +14,7 @@ from spacy.language import Language
 from thinc.api import NumpyOps, Optimizer, get_current_ops
 
 from ..errors import InputError
-from ..io.atomic import replacing
+from ..io.atomic import remove_abandoned, replacing
 from ..pipeline.models.architectures import all_layers, trainable_models
 
 FORMAT_VERSION = 1
@@ -64,6 +64,7 @@ def save(
             arrays[f"{group}/{places[owner]}/{name}"] = NumpyOps().asarray(array)
     updates = [[places[owner], name, n] for (owner, name), n in optimizer.nr_update.items()]
     header = {"version": FORMAT_VERSION, "progress": vars(progress), "updates": updates}
+    remove_abandoned(path.parent)  # Those of the first release do not say what they were for.
     with replacing(path) as file:
         file.write(safetensors.numpy.save(arrays, metadata={"header": json.dumps(header)}))
 

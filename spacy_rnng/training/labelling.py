@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
+from spacy.util import dict_to_dot
 
 from ..doc.records import read_sentences
 from ..doc.texts import make_doc
 from ..errors import InputError
-from ..io.atomic import replacing
+from ..io.atomic import remove_abandoned, replacing
 from ..pipeline.corpus import write_corpus
-from ..pipeline.models.architectures import all_layers
+from ..pipeline.models.architectures import all_layers, trainable_models
 from ..trees.tree import Tree
 
 FORMAT_VERSION = 1
@@ -33,24 +35,51 @@ def use_int8(nlp: Language) -> None:
             layer.attrs["precision"] = "int8"
 
 
-def claim(folder: Path, fingerprint: str, *, overwrite: bool) -> None:
+def teacher_settings(nlp: Language) -> dict[str, Any]:
+    """The components' settings by their dotted names, with the precision of `use_int8`."""
+    settings = dict_to_dot(nlp.config.interpolate()["components"])
+    for name, model in trainable_models(nlp):
+        if "precision" in model.attrs:
+            settings[f"{name}.model.precision"] = model.attrs["precision"]
+    return json.loads(json.dumps(settings))
+
+
+def claim(folder: Path, fingerprint: str, settings: dict[str, Any], *, overwrite: bool) -> None:
     """Make sure that `folder` holds no trees but those of this teacher for this text."""
-    manifest = json.dumps({"version": FORMAT_VERSION, "fingerprint": fingerprint}).encode()
+    manifest = {"version": FORMAT_VERSION, "fingerprint": fingerprint, "settings": settings}
     path, shards = folder / MANIFEST, set(folder.glob("shard-*.spacy"))
     if others := set(folder.rglob("*.spacy")) - (shards if path.is_file() else set()):
         raise InputError(
             f"{folder} holds other data, such as {min(others)}. Choose another folder."
         )
-    if shards and path.read_bytes() != manifest:
+    if shards and (difference := _difference(path, manifest)):
         if not overwrite:
             raise InputError(
-                f"{folder} holds trees from another model or other text. Choose another folder, "
+                f"{folder} holds trees from {difference}. Choose another folder, "
                 "or pass --existing replace (in the project: --vars.existing replace)."
             )
         for file in shards:
             file.unlink()
+    remove_abandoned(folder)
     with replacing(path) as output:
-        output.write(manifest)
+        output.write(json.dumps(manifest).encode())
+
+
+def _difference(path: Path, manifest: dict[str, Any]) -> str | None:
+    """The first release stored no settings, so one that is missing may have had any value."""
+    try:
+        stored = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        return "a run whose manifest is damaged"
+    if stored.get("version") != FORMAT_VERSION:
+        return "another release of spacy-rnng"
+    if stored.get("fingerprint") != manifest["fingerprint"]:
+        return "another model or other text"
+    for name, value in stored.get("settings", {}).items():
+        if (now := manifest["settings"].get(name, value)) != value:
+            hint = " (see --int8)" if "int8" in (now, value) else ""
+            return f"a run in which {name} was {value!r}, not {now!r}{hint}"
+    return None
 
 
 def label(nlp: Language, paragraphs: Iterable[str], path: Path) -> None:

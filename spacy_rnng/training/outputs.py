@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..errors import InputError
+from ..io.atomic import replacing_folder
 from ..pipeline.corpus import TreeCorpus
 from .checkpoint import Progress, read_progress
 from .schedule import Schedule
@@ -34,17 +34,8 @@ def stored_runs(folder: Path) -> dict[str, Any] | None:
 
 
 def save_pipeline(nlp: Language, folder: Path) -> None:
-    """Write beside `folder` and then rename, so that no kill leaves half a pipeline there."""
-    folder = folder.resolve()
-    new, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    shutil.rmtree(new, ignore_errors=True)
-    nlp.to_disk(new)
-    if folder.exists():
-        shutil.rmtree(old, ignore_errors=True)
-        folder.rename(old)
-    new.rename(folder)
-    shutil.rmtree(old, ignore_errors=True)
+    with replacing_folder(folder) as new:
+        nlp.to_disk(new)
 
 
 def resumable(

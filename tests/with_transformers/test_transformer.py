@@ -195,6 +195,16 @@ def test_labelling_resumes_with_a_transformer(pipeline, tmp_path):
     arguments = ["label", tmp_path / "text.txt", "-o", tmp_path / "trees", "--model", pipeline]
     assert "1 are left" in rnng(*arguments, "--int8").output
     assert "0 are left" in rnng(*arguments, "--int8").output
+    errors = rnng(*arguments, status=1).stderr
+    assert "precision was 'int8', not 'float32' (see --int8)" in errors
+
+    # The first release wrote the same manifest with and without --int8.
+    path = tmp_path / "trees" / "labelling.json"
+    manifest = json.loads(path.read_text())
+    for options in (["--int8"], []):
+        path.write_text(json.dumps({name: manifest[name] for name in ("version", "fingerprint")}))
+        assert "0 are left" in rnng(*arguments, *options).output
+    assert "--int8" in rnng(*arguments, "--int8", status=1).stderr
 
 
 def test_a_tagger_shares_the_encoder_and_only_the_top_layers_move(corpus, encoder):
