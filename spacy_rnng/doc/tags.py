@@ -18,8 +18,13 @@ from ..trees.parses import Parse
 _NUMBERS = {name: int(number) for name, number in IDS.items()}
 
 
-def fill_tags(doc: Doc, parses: Iterable[tuple[Sequence[int], Parse]]) -> None:
-    """Fill what is empty. `pos_` follows the token's tag, also one from an earlier component."""
+def fill_tags(
+    doc: Doc, parses: Iterable[tuple[Sequence[int], Parse]], *, overwrite: bool = False
+) -> None:
+    """Fill what is empty. `pos_` follows the token's tag, also one from an earlier component.
+
+    overwrite: replace an earlier component's tags, though not its `pos_`.
+    """
     if not len(doc):
         return
     strings, is_english = doc.vocab.strings, doc.vocab.lang == "en"
@@ -28,11 +33,11 @@ def fill_tags(doc: Doc, parses: Iterable[tuple[Sequence[int], Parse]]) -> None:
         tree = parse.tree
         if parse.is_fallback:
             continue
-        if any(tags[leaf] for leaf in leaves):
+        if not overwrite and any(tags[leaf] for leaf in leaves):
             given = (strings[tags[leaf]] or tag for leaf, tag in zip(leaves, tree.tags))
             tree = replace(tree, tags=tuple(given))
         for leaf, tag in zip(leaves, tree.tags):
-            tags[leaf] = tags[leaf] or strings.add(tag)
+            tags[leaf] = strings.add(tag)
         if is_english and not all(classes[leaf] for leaf in leaves):
             for leaf, name in zip(leaves, universal_tags(tree) or ()):
                 classes[leaf] = classes[leaf] or _NUMBERS[name]

@@ -18,6 +18,7 @@ from .activations import Activations
 from .annotation.annotator import Annotator
 from .controller import Controller, Settings
 from .engine.affine import Affine
+from .engine.modes import inference
 from .engine.single_path import SinglePath
 from .engine.table import as_index
 from .passes import ActionPass
@@ -60,7 +61,7 @@ class Discriminative(nn.Module):
     def system(self) -> TransitionSystem:
         return self.controller.system
 
-    @torch.inference_mode()
+    @inference
     def begin(
         self, derivations: Derivations, vectors: Tensor, *, branches: bool = True
     ) -> ActionPass | SinglePath:
@@ -88,11 +89,11 @@ class Discriminative(nn.Module):
         around = torch.cat([vectors, self.edges]).index_select(0, sides)
         return Buffer(around.view(len(behind), -1), self.from_buffer)
 
-    @torch.inference_mode()
+    @inference
     def predict_tags(self, vectors: Tensor) -> list[str]:
         return [self.tags[i] for i in self.tagger(vectors).argmax(1).tolist()]
 
-    @torch.inference_mode()
+    @inference
     def annotate(
         self, trees: Sequence[Tree], vectors: Tensor, *, functions: bool, traces: bool
     ) -> Sequence[Tree]:

@@ -18,6 +18,7 @@ from .activations import Activations
 from .controller import Controller, Settings
 from .engine.affine import Affine
 from .engine.levels import Chains
+from .engine.modes import inference
 from .engine.table import as_index
 from .lstm import StackLSTM
 from .passes import GenerativePass
@@ -63,7 +64,7 @@ class Generative(nn.Module):
         # A composition of a phrase's ends finds its first word through the word before.
         return not (self.phrase_width and self.controller.settings.composition == "ends")
 
-    @torch.inference_mode()
+    @inference
     def begin(self, derivations: Derivations, words: Sequence[str]) -> GenerativePass:
         """A pass for a search. `words` are the whole batch's."""
         tokens = self.lexicon.encode(words)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.arrays import Bools, Floats, Ints
 from .activations import Activations
+from .engine.modes import inference
 from .stack import Stacks
 from .summary import Buffer
 from .words.lexicon import MIXED, Tokens, with_case
@@ -25,11 +25,11 @@ class ActionPass:
         self.activations = activations
         self.system, self.derivations = activations.system, activations.derivations
 
-    @torch.inference_mode()
+    @inference
     def update(self) -> None:
         self.activations.update()
 
-    @torch.inference_mode()
+    @inference
     def next_actions(self, at: Ints) -> NDArray[np.float32]:
         return self.activations.action_logits(at).cpu().numpy()
 
@@ -46,7 +46,7 @@ class GenerativePass(ActionPass):
         self._model, self._tokens, self._read_buffer = model, tokens, read_buffer
         self._u = activations.summaries.u
 
-    @torch.inference_mode()
+    @inference
     def score_words(self, at: Ints, words: Ints) -> Floats:
         # In the vocabulary's order, a block needs few of its bands.
         order, scores = self._tokens.words[words].argsort(kind="stable"), np.zeros(len(at))
@@ -62,11 +62,11 @@ class GenerativePass(ActionPass):
     def is_unknown(self) -> Bools:
         return self._tokens.words < self._model.lexicon.class_count
 
-    @torch.inference_mode()
+    @inference
     def keep(self, first: int, nodes: Ints) -> None:
         self.activations.keep(first, nodes)
 
-    @torch.inference_mode()
+    @inference
     def draw_words(self, at: Ints, choose: Callable[[NDArray[np.floating]], Ints]) -> list[str]:
         """Only known words, and without mixed capitals, for which there is no good spelling."""
         lexicon, u = self._model.lexicon, self._u[at]
@@ -74,7 +74,7 @@ class GenerativePass(ActionPass):
         logits = self._model.case_logits(u, lexicon.encode(words)).cpu().numpy()
         return list(map(with_case, words, choose(logits[:, :MIXED]).tolist()))
 
-    @torch.inference_mode()
+    @inference
     def write_words(self, places: Ints, words: Sequence[str]) -> None:
         new = self._model.lexicon.encode(words)
         for column, values in zip(self._tokens, new):
@@ -84,7 +84,7 @@ class GenerativePass(ActionPass):
             buffer = self._read_buffer(self._model.embed(self._tokens))
             self.activations.summaries.set_buffer(buffer)
 
-    @torch.inference_mode()
+    @inference
     def likeliest_words(self, at: Ints, log_weights: Floats, count: int) -> list[tuple[str, float]]:
         lexicon, u = self._model.lexicon, self._u[at]
         joint = np.exp(self._model.known_words(u).cpu().numpy() + log_weights[:, None])

@@ -18,7 +18,7 @@ from ..doc.noun_chunks import use_noun_chunks
 from ..doc.queries import find
 from ..doc.records import read_trees, write_parses
 from ..doc.tags import fill_tags
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..nn.engine.products import has_bfloat16
 from ..nn.engine.threads import map_in_threads, thread_count
 from ..search.batching import PARALLEL_BATCHES, make_batches
@@ -35,10 +35,15 @@ from .constraints import SpanKeys
 from .encoding import Place
 from .models import architectures, bundle, inventories
 from .models.starting_weights import read_start
+from .score_weights import claim_share
 
 PARTS = ("discriminative", "generative")
 #: `pipe` holds Docs until they have this many tokens, whatever the `batch_size`.
 BUFFER_TOKENS = 50_000
+_NO_TREES = (
+    "{} was initialised for training, but its examples have held no trees so far. Make the corpus "
+    'with `spacy rnng convert`, and read it with @readers = "spacy_rnng.Corpus.v1".'
+)
 
 #: For each Doc, each sentence's token indices and parse.
 Predictions = list[list[tuple[Sequence[int], Parse]]]
@@ -66,6 +71,7 @@ class RNNGParser(CheckedPipe):
         function_tags: bool = True,
         traces: bool = True,
         guided_heads: str | None = None,
+        overwrite_tags: bool = False,
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
@@ -87,11 +93,14 @@ class RNNGParser(CheckedPipe):
             shim.reduced_precision = training_precision == "auto" and has_bfloat16()
             shim.guided_heads = choose_rules(guided_heads, vocab.lang) if guided_heads else None
         self.annotation = {"functions": function_tags, "traces": traces}
+        self.overwrite_tags = overwrite_tags
         self.prefix = prefix
         self.span_keys = SpanKeys(required_spans, uncrossed_spans)
         self.spans = dict(spans or {})
         for pattern in self.spans.values():
             compile_pattern(pattern)
+        #: Whether it was initialised for training, and has had no tree to learn from since.
+        self._is_untrained = False
         extensions.register(prefix)
 
     @property
@@ -158,7 +167,7 @@ class RNNGParser(CheckedPipe):
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
-            fill_tags(doc, parses)
+            fill_tags(doc, parses, overwrite=self.overwrite_tags)
             if self.rules:
                 set_dependencies(doc, parses, self.rules)
             for key, pattern in self.spans.items():
@@ -199,6 +208,8 @@ class RNNGParser(CheckedPipe):
             docs = [example.x for example in islice(get_examples(), 10)]
             stored = read_start(start, self.vocab.lang) if start else None
             inventories.initialize(self.model, counts, docs, stored)
+            self._is_untrained = True
+            claim_share(nlp, self.name)
         elif start:
             raise InputError(f"There are no trees to train on after starting from {start}.")
         else:
@@ -212,21 +223,27 @@ class RNNGParser(CheckedPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from the reference trees. The gradient is that of the loss per word."""
+        """Learn from the reference trees, if any. The gradient is that of the loss per word."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "RNNGParser.update")
         if not any(len(example.x) for example in examples):
             return losses
-        bundle.ensure_weights(self.model, self.vocab.lang)
-        set_dropout_rate(self.model, drop)
-        tok2vec = self.model.maybe_get_ref("tok2vec")
+        tok2vec, docs = self.model.maybe_get_ref("tok2vec"), [example.x for example in examples]
         listens = tok2vec is not None and encoding.is_listener(tok2vec)
         trees, places = encoding.read_examples(examples, aligned=listens)
+        if not trees or "discriminative" in self.frozen:
+            encoding.skip_update(tok2vec, docs)
+        if not trees:
+            if self._is_untrained:
+                warnings.warn(_NO_TREES.format(self.name), InputWarning, stacklevel=1)
+            return losses
+        self._is_untrained = False
+        bundle.ensure_weights(self.model, self.vocab.lang)
+        set_dropout_rate(self.model, drop)
         per_word = 1 / sum(len(tree.words) for tree in trees)
         if tok2vec is not None and "discriminative" not in self.frozen:
-            docs = [example.x for example in examples]
             vectors, backprop_vectors = encoding.begin_update(tok2vec, docs, places)
             loss, backprop = self.model.get_ref("discriminative").begin_update((trees, vectors))
             backprop_vectors(backprop(per_word))

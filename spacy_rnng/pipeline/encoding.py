@@ -19,6 +19,7 @@ from torch import Tensor
 
 from ..doc.records import doc_from_words, read_trees
 from ..errors import InputError
+from ..nn.engine.modes import inference
 from ..search.batching import Sentence
 from ..trees.transitions.constraints import Constraints
 from ..trees.tree import Tree
@@ -62,11 +63,6 @@ def read_examples(examples: Sequence[Example], *, aligned: bool) -> tuple[list[T
             places.append(Place.of(tree.words, number, leaves[start : start + len(tree.words)]))
             trees.append(replace(tree, words=tuple(places[-1].sentence.normalised)))
             start += len(tree.words)
-    if not trees:
-        raise InputError(
-            "The training examples hold no trees. Make the corpus with `spacy rnng convert`, "
-            'and read it with @readers = "spacy_rnng.Corpus.v1".'
-        )
     return trees, places
 
 
@@ -85,7 +81,7 @@ def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]],
     """The function from some of these Docs' sentences to their words' vectors, end to end."""
     if tok2vec.name == own_encoder.NAME:
 
-        @torch.inference_mode()
+        @inference
         def encode(places: Sequence[Place]) -> Tensor:
             return own_encoder.encode(tok2vec, [place.sentence.normalised for place in places])
 
@@ -123,6 +119,18 @@ def begin_update(
         backprop(d_outputs)
 
     return xp.concatenate([outputs[number][leaves] for number, leaves in rows]), backprop_words
+
+
+def skip_update(tok2vec: Model | None, docs: list[Doc]) -> None:
+    """Give a listener no gradient. Its encoder learns nothing until the last one has answered."""
+    if tok2vec is not None and any(_awaits(layer, docs) for layer in tok2vec.walk()):
+        outputs, backprop = tok2vec.begin_update(docs)
+        backprop([tok2vec.ops.xp.zeros_like(output) for output in outputs])
+
+
+def _awaits(layer: Any, docs: list[Doc]) -> bool:
+    """Whether it is a listener whose upstream component is training on these Docs."""
+    return hasattr(layer, "get_batch_id") and layer._batch_id == layer.get_batch_id(docs)
 
 
 def _sentence_docs(docs: list[Doc], places: Sequence[Place]) -> list[Doc]:

@@ -7,6 +7,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .loading import find_parser as find_parser  # The first release had it here.
+from .score_weights import PARSER_WEIGHT
 
 _SYSTEM = {"transitions": "top-down", "max_open": 100, "max_unary": 4}
 
@@ -75,6 +76,7 @@ DEFAULT_MODEL = {
         "spans": None,
         "function_tags": True,
         "traces": True,
+        "overwrite_tags": False,
         "prefix": "",
         "max_length": 2000,
         "frozen": [],
@@ -83,7 +85,7 @@ DEFAULT_MODEL = {
         "scorer": {"@scorers": "spacy_rnng.Scorer.v1"},
     },
     default_score_weights={
-        "brackets_f": 1.0,
+        "brackets_f": PARSER_WEIGHT,
         "brackets_p": 0.0,
         "brackets_r": 0.0,
         "rnng_tag_acc": 0.0,
@@ -119,6 +121,7 @@ def make_parser(
     function_tags: bool = True,
     traces: bool = True,
     guided_heads: str | None = None,
+    overwrite_tags: bool = False,
 ) -> Any:
     from ..search.settings import Decoder
     from .component import RNNGParser
@@ -155,4 +158,5 @@ def make_parser(
         function_tags=function_tags,
         traces=traces,
         guided_heads=guided_heads,
+        overwrite_tags=overwrite_tags,
     )

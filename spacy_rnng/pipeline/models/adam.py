@@ -1,8 +1,9 @@
-"""One step of a Thinc optimizer on torch weights, through torch's fused Adam."""
+"""A Thinc optimizer on torch weights: a step through torch's fused Adam, and its averages."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -11,10 +12,18 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from ...errors import InputError
+from ...nn.engine.modes import usual_modes
 
 Key = tuple[int, str]
 
 
+def keyed_parameters(owner: int, network: nn.Module | None) -> dict[Key, nn.Parameter]:
+    """A shim's weights, by their keys in the optimizer's state."""
+    named = () if network is None else network.named_parameters()
+    return {(owner, name): parameter for name, parameter in named}
+
+
+@usual_modes()
 @torch.no_grad()
 def adam_step(
     optimizer: Optimizer, parameters: Mapping[Key, nn.Parameter], *, rate_factor: float = 1.0
@@ -32,6 +41,10 @@ def adam_step(
     norm = torch.stack([torch.dot(g.view(-1), g.view(-1)) for g in gradients.values()]).sum().sqrt()
     if not norm.isfinite():
         raise InputError("Training has diverged: a gradient is not finite. Lower the learn_rate.")
+    if not norm:  # No listener had anything to teach an encoder, which then must not even decay.
+        for weight in weights:
+            weight.grad = None
+        return
     adam(
         list(weights),
         list(gradients.values()),
@@ -58,6 +71,20 @@ def adam_step(
             updates = optimizer.nr_update[key]
             rate = max(9 / (10 + updates), 1e-4) if key in optimizer.averages else 1.0
             _state(optimizer.averages, key, weight).lerp_(weight, rate)
+
+
+@contextmanager
+def using(arrays: Mapping[Key, Any], parameters: Mapping[Key, nn.Parameter]) -> Iterator[None]:
+    """Put `arrays`, such as an optimizer's averages, in the place of the weights for a while."""
+    originals = {key: parameter.data for key, parameter in parameters.items() if key in arrays}
+    try:
+        with usual_modes():
+            for key in originals:
+                parameters[key].data = xp2torch(arrays[key])
+        yield
+    finally:
+        for key, data in originals.items():
+            parameters[key].data = data
 
 
 def _state(arrays: dict[Key, Any], key: Key, like: Tensor) -> Tensor:

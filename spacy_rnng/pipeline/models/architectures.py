@@ -19,6 +19,7 @@ from thinc.types import Floats2d
 from ...errors import InputError
 from ...nn.controller import Settings
 from ...nn.discriminative import Discriminative
+from ...nn.engine.modes import usual_modes
 from ...nn.generative import Generative
 from ...nn.words.lexicon import Lexicon
 from ...trees.gaps import Element
@@ -133,6 +134,7 @@ def _controller(settings: Json, inventory: Json) -> tuple[TransitionSystem, Sett
     return SYSTEMS[settings["transitions"]](inventory["labels"], **bounds), shape
 
 
+@usual_modes()
 def conditional_loss(
     model: Model, inputs: tuple[Sequence[Tree], Floats2d], is_train: bool
 ) -> tuple[float, Callable]:
@@ -141,6 +143,7 @@ def conditional_loss(
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
         loss = shim.network.loss(inputs[0], vectors)
 
+    @usual_modes()
     def backprop(d_loss: float) -> Any:
         (loss * d_loss).backward()
         assert vectors.grad is not None
@@ -149,11 +152,13 @@ def conditional_loss(
     return loss.item(), backprop
 
 
+@usual_modes()
 def _joint_loss(model: Model, trees: Sequence[Tree], is_train: bool) -> tuple[float, Callable]:
     shim: Any = model.shims[0]
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
         loss = shim.network.loss(trees, shim.guided_heads if is_train else None)
 
+    @usual_modes()
     def backprop(d_loss: float) -> None:
         (loss * d_loss).backward()
 

@@ -11,14 +11,15 @@ from typing import Any, NamedTuple, Self
 import safetensors.torch
 import torch
 from safetensors import SafetensorError
-from thinc.api import Optimizer, Shim, get_current_ops, xp2torch
+from thinc.api import Optimizer, Shim, get_current_ops
 from torch import Tensor, nn
 
 from ...errors import InputError
 from ...nn.dropout import set_dropout
 from ...nn.engine.affine import set_reduced_precision
+from ...nn.engine.modes import usual_modes
 from ...trees.dependencies.conversion import Rules
-from .adam import adam_step
+from .adam import adam_step, keyed_parameters, using
 
 #: Version 2 added the networks for function tags and traces, which an inventory may ask for.
 FORMAT_VERSION = 2
@@ -54,6 +55,7 @@ class Stored(NamedTuple):
             if settings.get(name) != value and name not in ignore
         )
 
+    @usual_modes()
     def network(self, build: Callable[[Json, Json], nn.Module]) -> nn.Module:
         # Drawing weights that will be overwritten should not move the user's random state.
         with torch.random.fork_rng(devices=[]):
@@ -89,6 +91,7 @@ class NetworkShim(Shim):
     def network(self) -> Any:
         return self._model
 
+    @usual_modes()
     def initialize(self, inventory: Json) -> None:
         self.inventory = inventory
         self._model = self.build(self.settings, inventory).to(self.device).eval()
@@ -98,32 +101,21 @@ class NetworkShim(Shim):
         set_dropout(self._model, dropout)
         set_reduced_precision(self._model, self.reduced_precision and self.device.type == "cpu")
         try:
-            with torch.enable_grad():
-                yield self._model.train()
+            yield self._model.train()
         finally:
             self._model.eval()
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if not self.is_empty:
-            adam_step(optimizer, self._parameters())
+            adam_step(optimizer, keyed_parameters(self.id, self._model))
             self._model.eval()  # This drops the packed copies of the old weights.
 
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
-        swapped = {key: value for key, value in self._parameters().items() if key in params}
-        originals = {key: parameter.data for key, parameter in swapped.items()}
-        try:
-            for key, parameter in swapped.items():
-                parameter.data = xp2torch(params[key])
+        with using(params, keyed_parameters(self.id, self._model)):
             yield
-        finally:
-            for key, parameter in swapped.items():
-                parameter.data = originals[key]
 
-    def _parameters(self) -> dict[tuple[int, str], nn.Parameter]:
-        named = () if self.is_empty else self._model.named_parameters()
-        return {(self.id, name): parameter for name, parameter in named}
-
+    @usual_modes()
     def to_device(self, device_type: str, device_id: int) -> None:
         self.device = _device(device_type, device_id)
         if not self.is_empty:
@@ -138,6 +130,7 @@ class NetworkShim(Shim):
         tensors[HEADER] = bytes_to_tensor(json.dumps(header, separators=(",", ":")).encode())
         return safetensors.torch.save(tensors)
 
+    @usual_modes()
     def from_bytes(self, data: bytes) -> Self:
         if not data:
             self._model, self.inventory = None, {}

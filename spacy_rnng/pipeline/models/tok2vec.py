@@ -12,6 +12,7 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ...errors import InputError
+from ...nn.engine.modes import usual_modes
 from ...nn.words.encoder import Encoder
 from ...trees.words import normalise
 from .shim import Json, NetworkShim
@@ -75,12 +76,14 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
         shim.initialize({"words": {}})
 
 
+@usual_modes()
 def _forward(model: Model, docs: Sequence[Any], is_train: bool) -> tuple[list[Floats2d], Callable]:
     shim: Any = model.shims[0]
     sentences = [[normalise(t.text) for t in doc] if isinstance(doc, Doc) else doc for doc in docs]
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
         vectors = encode(model, sentences)
 
+    @usual_modes()
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         if vectors.requires_grad:
             vectors.backward(torch.cat([xp2torch(piece) for piece in d_vectors]))

@@ -3,25 +3,27 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.training.batchers import minibatch_by_words
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
+from torch import Tensor
 
 from ...doc import sentiment
 from ...doc.records import Record, read_trees, record_key
 from ...doc.views import IndexedSentence, SentenceView, sentences_of
 from ...errors import InputError
+from ...nn.engine.modes import inference
 from ...trees.counts import Counts
-from ...trees.sentiment.binary import binarise
+from ...trees.sentiment.binary import Forest, binarise
 from ...trees.sentiment.classes import CLASSES, gold_classes
 from .. import encoding
 from ..checked_pipe import CheckedPipe
 from ..encoding import Place
 from ..models import architectures, inventories
+from ..score_weights import claim_share
 
 _BATCH_WORDS = 4000
 
@@ -57,10 +59,9 @@ class TreeSentiment(CheckedPipe):
         encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
         for batch in minibatch_by_words(found, _BATCH_WORDS, get_length=lambda x: len(x[0].leaves)):
             forest = binarise([view.parse.tree for _, _, view in batch])
-            with torch.inference_mode():
-                logits = self._shim.network(forest, encode([place for place, _, _ in batch]))
+            probabilities = self._classify(forest, encode([place for place, _, _ in batch]))
             nodes = zip(forest.owners.tolist(), forest.starts.tolist(), forest.ends.tolist())
-            by_node = dict(zip(nodes, logits.softmax(1).tolist()))
+            by_node = dict(zip(nodes, probabilities))
             for owner, (place, sentence, view) in enumerate(batch):
                 own = {words: by_node[owner, *words] for words in _ranges(view)}
                 record = sentiment.with_sentiment(docs[place.doc], sentence, view.leaves, own)
@@ -81,6 +82,7 @@ class TreeSentiment(CheckedPipe):
         docs = [example.x for example in islice(get_examples(), 10)]
         inputs = inventories.initialize_encoder(self.model.get_ref("tok2vec"), Counts(trees), docs)
         self._shim.initialize({"inputs": inputs})
+        claim_share(nlp, self.name)
 
     def update(
         self,
@@ -90,24 +92,31 @@ class TreeSentiment(CheckedPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from the reference trees. The gradient is that of the loss per word."""
+        """Learn from the reference trees, if any. The gradient is that of the loss per word."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "TreeSentiment.update")
         if not any(len(example.x) for example in examples):
             return losses
+        tok2vec, docs = self.model.get_ref("tok2vec"), [example.x for example in examples]
+        trees, places = encoding.read_examples(examples, aligned=encoding.is_listener(tok2vec))
+        if not trees:
+            encoding.skip_update(tok2vec, docs)
+            return losses
         self._require_weights()
         set_dropout_rate(self.model, drop)
-        tok2vec = self.model.get_ref("tok2vec")
-        trees, places = encoding.read_examples(examples, aligned=encoding.is_listener(tok2vec))
-        vectors, backprop_vectors = encoding.begin_update(tok2vec, [e.x for e in examples], places)
+        vectors, backprop_vectors = encoding.begin_update(tok2vec, docs, places)
         loss, backprop = self.model.get_ref("sentiment").begin_update((trees, vectors))
         backprop_vectors(backprop(1 / len(vectors)))
         losses[self.name] += loss
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
+
+    @inference
+    def _classify(self, forest: Forest, vectors: Tensor) -> list[list[float]]:
+        return self._shim.network(forest, vectors).softmax(1).tolist()
 
     def _require_weights(self) -> None:
         if self._shim.is_empty:

@@ -6,6 +6,8 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from ..score_weights import SENTIMENT_WEIGHT
+
 DEFAULT_MODEL = {
     "@architectures": "spacy_rnng.Sentiment.v1",
     "width": 256,
@@ -33,8 +35,8 @@ DEFAULT_MODEL = {
         "scorer": {"@scorers": "spacy_rnng.SentimentScorer.v1"},
     },
     default_score_weights={
-        "sentiment_root_acc": 0.5,
-        "sentiment_node_acc": 0.5,
+        "sentiment_root_acc": SENTIMENT_WEIGHT / 2,
+        "sentiment_node_acc": SENTIMENT_WEIGHT / 2,
         "sentiment_node_coverage": None,
     },
 )

@@ -6,9 +6,10 @@ reads sentence by sentence, truncates nothing, pads little, and has its own lear
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,16 +22,18 @@ from thinc.api import Model, Optimizer
 from thinc.types import Ragged
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModel
 from transformers.modeling_outputs import BaseModelOutput
 
 from ...errors import InputError
+from ...nn.engine.modes import usual_modes
 from ...nn.engine.products import has_bfloat16
 from ...nn.engine.quantised import has_int8, quantise
-from ..models.adam import adam_step
+from ..models.adam import adam_step, keyed_parameters, using
 from .pieces import cut_docs
 from .windows import padded, read_windows
 
-#: Each encoder's copy in int8, until it next trains.
+#: Each encoder's copy in int8, until its weights change.
 _quantised: WeakKeyDictionary[nn.Module, nn.Module] = WeakKeyDictionary()
 #: A fixed text sets the scales, so that they do not depend on what is parsed first.
 _SAMPLE = (
@@ -42,9 +45,17 @@ _SAMPLE = (
 )
 
 
+class _Float32Model(AutoModel):
+    """A stored config may name a checkpoint's bfloat16, to which the weights would be rounded."""
+
+    @classmethod
+    def from_config(cls, config: Any, **settings: Any) -> Any:
+        return AutoModel.from_config(config, **settings, dtype=torch.float32)
+
+
 class TransformerShim(HFShim):
     def __init__(self, stock: HFShim, *, frozen_share: float, rate_factor: float) -> None:
-        super().__init__(stock._hfmodel)
+        super().__init__(stock._hfmodel, model_cls=_Float32Model)
         self.frozen_share, self.rate_factor = frozen_share, rate_factor
 
     def freeze(self) -> None:
@@ -59,8 +70,25 @@ class TransformerShim(HFShim):
                 parameter.requires_grad_(False)
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        parameters = {(self.id, name): value for name, value in self._model.named_parameters()}
-        adam_step(optimizer, parameters, rate_factor=self.rate_factor)
+        adam_step(optimizer, keyed_parameters(self.id, self._model), rate_factor=self.rate_factor)
+
+    @contextmanager
+    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
+        """Thinc's own looks for keys that no optimizer writes."""
+        self.drop_int8()
+        try:
+            with using(params, keyed_parameters(self.id, self._model)):
+                yield
+        finally:
+            self.drop_int8()
+
+    def drop_int8(self) -> None:
+        if self._model is not None:
+            _quantised.pop(self._model, None)
+
+    @usual_modes()
+    def from_bytes(self, bytes_data: bytes) -> Self:
+        return super().from_bytes(bytes_data)
 
 
 def build(
@@ -80,7 +108,8 @@ def build(
         raise InputError(
             f"The transformer's precision is {precision!r}. Use float32, auto or int8."
         )
-    stock = TransformerModel(name, list, {"use_fast": True}, {}, False, {})
+    # The weights are float32 whatever their files are. `precision` is that of the products.
+    stock = TransformerModel(name, list, {"use_fast": True}, {"dtype": "float32"}, False, {})
     shims: Any = stock.layers[0].shims
     shims[0] = TransformerShim(shims[0], frozen_share=frozen_share, rate_factor=rate_factor)
     # Thinc saves attributes with the weights. These must stay the config's.
@@ -93,13 +122,13 @@ def build(
     )
 
 
+@usual_modes()
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     stock: Any = model.layers[0]
     try:
         stock.initialize()
     except OSError as error:
         raise InputError(f"Cannot load the encoder {stock.attrs['name']!r}: {error}") from None
-    stock.transformer.float()
     model.set_dim("nO", stock.get_dim("nO"))
 
 
@@ -107,6 +136,7 @@ class _Forward:
     def __init__(self, window: int, precision: str, lone_spaces: bool) -> None:
         self.window, self.precision, self.lone_spaces = window, precision, lone_spaces
 
+    @usual_modes()
     def __call__(
         self, model: Model, docs: list[Doc], is_train: bool
     ) -> tuple[FullTransformerBatch, Callable]:
@@ -116,7 +146,7 @@ class _Forward:
             raise InputError("The transformer has no weights. Train the pipeline, or load one.")
         if is_train:
             stock.layers[0].shims[0].freeze()
-            _quantised.pop(network, None)
+            stock.layers[0].shims[0].drop_int8()
         # RoBERTa's kind keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", self.window + 2) - 2
         window = min(self.window, positions, tokenizer.model_max_length)
@@ -139,6 +169,8 @@ class _Forward:
             # The output has one row for each Doc, with its windows end to end.
             rows = [list(chain(*doc.windows)) for doc in cut]
             hidden = pad_sequence(list(states.split(list(map(len, rows)))), batch_first=True)
+        # Inside a caller's autocast, the rounded weights would outlive the next update.
+        torch.clear_autocast_cache()
 
         ids, mask = (array.numpy() for array in padded(rows, tokenizer.pad_token_id or 0))
         strings = list(map(tokenizer.convert_ids_to_tokens, rows))
@@ -156,6 +188,7 @@ class _Forward:
             align=Ragged(*arrays),
         )
 
+        @usual_modes()
         def backprop(d_output: FullTransformerBatch) -> list[Doc]:
             hidden.backward(d_output.model_output[0])
             return docs

@@ -43,7 +43,7 @@ def _read_rows(network: Any, rows: list[list[list[int]]]) -> Tensor:
         places = places.to(network.device)
         owners = (places == 0).cumsum(1)
         is_other = owners[:, None, :, None] != owners[:, None, None, :]
-        inputs["attention_mask"] = torch.where(is_other, -1e9, 0.0)
+        inputs["attention_mask"] = torch.where(is_other, -1e9, 0.0).float()
         inputs["position_ids"] = places + (pad + 1) * _PACKABLE[network.config.model_type]
     return network(input_ids=ids, **inputs).last_hidden_state[real].float()
 
