@@ -4,8 +4,15 @@ ENCODING ?= utf-8
 BIN = .venv/bin
 # Two processes with a thread each. The tests marked `threads` run apart, with torch's default.
 PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+OLDEST = .venv/oldest
+# Quick tests that use every library between them.
+OLDEST_TESTS = tests/test_stored_formats.py tests/test_neighbours.py \
+	tests/test_jobs.py tests/test_patterns.py tests/test_given_trees.py tests/test_stimuli.py \
+	tests/test_text_stays_text.py \
+	tests/test_analyses.py::test_the_words_of_a_tree_stay_text_in_a_page \
+	tests/with_transformers/test_weights.py
 
-.PHONY: demo test test-slow test-transformers test-wheel lint docs install
+.PHONY: demo test test-slow test-transformers test-wheel test-bounds lint docs install
 
 demo: install
 	@$(BIN)/python -m scripts.demo "$(FILE)" --encoding "$(ENCODING)"
@@ -24,6 +31,10 @@ test-transformers: install .venv/transformers/installed
 
 test-wheel: install
 	tests/check_wheel.sh
+
+# The oldest release of each library that setup.cfg admits. On Linux, that torch takes several GB.
+test-bounds: $(OLDEST)/installed
+	OMP_NUM_THREADS=1 $(OLDEST)/bin/python -m pytest -k "not killed" $(OLDEST_TESTS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -44,4 +55,11 @@ install: .venv/installed
 
 .venv/transformers/installed: requirements-transformers.txt .venv/installed
 	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(@D) -r $<
+	touch $@
+
+$(OLDEST)/installed: setup.cfg
+	$(PYTHON) -m venv --clear $(OLDEST)
+	sed -n 's/^  *\([a-z-]*\)>=\([0-9.]*\).*/\1==\2/p' setup.cfg > $(OLDEST)/bounds.txt
+	grep -E '^(pytest|hypothesis)==' requirements.txt >> $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/python -m pip install --quiet --no-compile -r $(OLDEST)/bounds.txt -e .
 	touch $@
