@@ -6,11 +6,10 @@ BIN = .venv/bin
 PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 OLDEST = .venv/oldest
 # Quick tests that use every library between them.
-OLDEST_TESTS = tests/test_stored_formats.py tests/test_neighbours.py \
-	tests/test_jobs.py tests/test_patterns.py tests/test_given_trees.py tests/test_stimuli.py \
-	tests/test_text_stays_text.py \
-	tests/test_analyses.py::test_the_words_of_a_tree_stay_text_in_a_page \
-	tests/with_transformers/test_weights.py
+OLDEST_TESTS = tests/test_stored_formats.py tests/test_neighbours.py tests/test_jobs.py \
+	tests/test_patterns.py tests/test_given_trees.py tests/test_stimuli.py \
+	tests/test_text_stays_text.py tests/with_transformers/test_weights.py \
+	tests/test_analyses.py::test_the_words_of_a_tree_stay_text_in_a_page
 
 .PHONY: demo test test-slow test-transformers test-wheel test-bounds lint docs install
 

@@ -39,7 +39,7 @@ def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]
 
 def model_fingerprint(nlp: Language) -> str:
     """A hash of the weights and the components' settings, for `require_model`."""
-    return fingerprint(nlp, dict(nlp.config["components"]), [])
+    return fingerprint(nlp, json.dumps(nlp.config["components"], sort_keys=True), [])
 
 
 def require_model(nlp: Language, name: str | None, expected: str) -> None:
