@@ -1,5 +1,9 @@
 """Stimulus tables as people save them, up to the passages that the model is given."""
 
+import datetime
+import io
+import zipfile
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -18,10 +22,8 @@ def read(tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        defaults = {"column": None, "rows": None, "by": None, "sheet": None, "encoding": "utf-8"}
-        stimuli = read_stimuli(path, **defaults | options)
-        texts = columns.texts(stimuli.frame, stimuli.text)
-        return [[texts[row] for row in passage] for passage in stimuli.passages]
+        stimuli = read.last = read_stimuli(path, **options)
+        return [[stimuli.cells[row] for row in passage] for passage in stimuli.passages]
 
     return read
 
@@ -100,6 +102,15 @@ def test_options_name_what_the_header_does_not(read):
         ("word,word\na,b\n", "a.csv", "two columns"),
         ("item,sentence\n", "a.csv", "empty"),
         ("item,region,text\n1,1,\n", "a.csv", "'text' is empty"),
+        ("item,region,text\n1,noun phrase,\n1,main verb,\n", "a.csv", "'text' is empty"),
+        ("item,region,sentence\n1,noun phrase,\n1,main verb,\n", "a.csv", "'sentence' is empty"),
+        ("item,region,Satz\n1,a,Der Hund\n1,b,bellt\n2,a,Er\n2,b,geht\n", "a.csv", "--column"),
+        ("a;1;Birds sing; cats do not.\na;2;Go on.\n", "a.txt", "line 1: a Maze file"),
+        ("subj,1,Birds sing.\nobj,1,Cats nap.\n", "a.txt", "begin with labels"),
+        ("Eat the *cake* today.\n", "a.txt", "looks marked up"),
+        ("Eat the [cake] today.\n", "a.txt", "looks marked up"),
+        ("The boy | ate | it.\n", "a.txt", "looks marked up"),
+        ("item,word\n1,Go.\n1,<eos>\n", "a.csv", "looks marked up"),
         ("item,region\n1,1\n", "a.csv", "--column"),
         ("sentence\nCafé\n".encode("cp1252"), "a.csv", "--encoding"),
         ("sentence\nHi\n", "a.xlsx", "no readable Excel"),
@@ -112,7 +123,153 @@ def test_a_table_that_cannot_be_read_says_why(read, content, name, message):
 
 
 def test_a_dataframe_may_have_missing_cells_and_any_index():
-    frame = pd.DataFrame({"item": [1, 1, 1], "region": ["The cat", None, 12.0]}, index=[5, 5, 2])
-    stimuli = read_stimuli(frame, column=None, rows=None, by=None, sheet=None, encoding="utf-8")
+    frame = pd.DataFrame(
+        {"item": [1, 1, 1], "region": ["The cat", None, 12.0]}, dtype=object, index=[5, 5, 2]
+    )
+    stimuli = read_stimuli(frame)
     assert columns.texts(stimuli.frame, "region") == ["The cat", "", "12"]
     assert stimuli.passages == [[0, 1, 2]]
+
+
+@pytest.mark.parametrize("cell", [float("nan"), pd.NA, ["a"], True, 0.5, pd.Timestamp(0), b"a"])
+def test_what_is_no_text_is_refused_only_in_the_texts_column(cell):
+    frame = pd.DataFrame({"item": 1, "word": ["Go", "on."], "note": ["a", cell]}, dtype=object)
+    assert read_stimuli(frame).passages == [[0, 1]]
+    for source in (frame.assign(word=frame["note"]), [["Go", cell]]):
+        with pytest.raises(InputError, match=r"Row 2 of .* no text"):
+            read_stimuli(source)
+
+
+def test_the_word_none_is_not_lost_to_pandas():
+    content = "item,word\n1,None\n1,left.\n"
+    with pytest.raises(InputError, match="keep_default_na=False"):
+        read_stimuli(pd.read_csv(io.StringIO(content)))
+    frame = pd.read_csv(io.StringIO(content), keep_default_na=False)
+    assert read_stimuli(frame).cells == ["None", "left."]
+    assert read_stimuli([["Go", None, "on."]]).cells == ["Go", "", "on."]
+
+
+def workbook(*rows, formats=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for address, number_format in dict(formats).items():
+        book.active[address].number_format = number_format
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (True, "General"),
+        (0.5, "0%"),
+        (datetime.datetime(2024, 5, 3), "mmm d"),
+        (1000000, "$#,##0"),
+        (7, "000"),
+        (1e20, "General"),
+        ("#NAME?", "General"),
+        ('=A2&" "&A3', "General"),
+    ],
+)
+def test_a_cell_that_excel_shows_in_its_own_way_is_named(read, value, shown):
+    rows = [["Title"], ["word", "note"], ["Go", "a"], [3.5, value]]
+    assert read(workbook(*rows, formats={"B4": shown}), "a.xlsx") == [["Go", "3.5"]]
+    assert read.last.frame["note"][1] == value
+    with pytest.raises(InputError, match=r"Sheet!B4 .* Store it as text"):
+        read(None, "a.xlsx", column="note")
+
+
+def test_a_formula_whose_result_is_empty_is_an_empty_region(read):
+    saved = zipfile.ZipFile(io.BytesIO(workbook(["region"], ["Go"], ['=IF(1,"","a")'], ["on."])))
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as calculated:
+        for name in saved.namelist():
+            # This is how Excel stores the result.
+            calculated.writestr(name, saved.read(name).replace(b'r="A3"', b'r="A3" t="str"'))
+    assert read(content.getvalue(), "a.xlsx") == [["Go", "", "on."]]
+
+
+def test_a_column_that_is_not_used_may_have_any_name(read):
+    assert read("item,sentence,note,note\n1,Birds sing.,a,b\n") == [["Birds sing."]]
+    assert list(read.last.frame.loc[0, ["note", "note (2)"]]) == ["a", "b"]
+    frame = pd.DataFrame([["Go", 1, 2, 3], ["on.", 4, 5, 6]], columns=["word", "rt", "rt", 0])
+    assert read_stimuli(frame).passages == [[0, 1]]
+
+
+def test_conditions_side_by_side_are_separate_passages(read):
+    sentences = ["As she ate it fell.", "As she ate, it fell.", "Men sent it left.", "Men left."]
+    content = 'item,a,b\n1,{},"{}"\n2,{},{}\n'.format(*sentences)
+    for options in ({"rows": "sentence"}, {"side_by_side": "conditions"}):
+        assert read(content, column=["a", "b"], **options) == [[own] for own in sentences]
+        assert list(read.last.frame["condition"]) == ["a", "b", "a", "b"]
+    with pytest.raises(InputError, match="--side-by-side"):
+        read(content, column=["a", "b"])
+    for options in ({"rows": "region"}, {"side_by_side": "regions"}):
+        assert read(content, column=["a", "b"], **options) == [sentences[:2], sentences[2:]]
+
+
+def test_conditions_may_run_down_the_table_by_regions(read):
+    content = "item,region,a,b\n1,NP,The cat,The cats\n1,VP,naps.,nap.\n"
+    with pytest.raises(InputError, match="--side-by-side"):
+        read(content, column=["a", "b"])
+    found = read(content, column=["a", "b"], side_by_side="conditions")
+    assert found == [["The cat", "naps."], ["The cats", "nap."]]
+
+
+def test_regions_side_by_side_need_no_option_where_the_sentence_runs_on(read):
+    assert read("who,what\nThe cat,naps\n", column=["who", "what"]) == [["The cat", "naps"]]
+    content = "region1,region10,region2,r1\nIn,it fell.,1984,350\n"
+    assert read(content) == read(content, rows="sentence") == [["In", "1984", "it fell."]]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ('subj;1;Birds sing.\n\nobj;1;"Go; now."\n', "a.txt"),
+        ('subj;1;Birds sing.\nobj;1;"Go; now."\n', "a.csv"),
+        ('"subj";1;Birds sing.;x-x-x of.;0 1\n"obj";1;"Go; now.";x-x-x is.;0 1\n', "a.txt"),
+        (
+            '[["subj", 1], "Maze", {s:"Birds sing.", a:"x-x-x of."}],\n'
+            '[["obj", \'1\'], "Maze", {s:"Go; now.", a:"x-x-x is."}],\n',
+            "a.js",
+        ),
+    ],
+)
+def test_a_maze_file_has_its_labels_as_columns(read, content, name):
+    assert read(content, name) == [["Birds sing."], ["Go; now."]]
+    assert read.last.frame[["condition", "item"]].values.tolist() == [["subj", "1"], ["obj", "1"]]
+
+
+@pytest.mark.parametrize(
+    "line", ["I came; I saw; I left.", "1,000 men left.", "It is 3 * 4 at a_b@c.org, 50%."]
+)
+def test_plain_text_is_not_taken_for_labels_or_markup(read, line):
+    assert read(line, "a.txt") == [[line]]
+
+
+@pytest.mark.parametrize(
+    ("text", "marker", "targets"),
+    [
+        ("Eat the *cake* today. <eos>", "*", "cake"),
+        ("Eat *the cake* today.", "*", "the cake"),
+        ("Eat * the cake * today.", "*", "the cake"),
+        ("*Eat the *cake today.", "*", "Eat cake"),
+        ("Eat the* cake *today*.", "*", "the today."),
+        ("<s> Eat [the cake] today.</s>", "[]", "the cake"),
+        ("Eat the <b>cake</b> today.", "<b> </b>", "cake"),
+    ],
+)
+def test_a_marker_flags_its_words_and_is_not_read(text, marker, targets):
+    for source in ([text], [text.split()]):
+        found = read_stimuli(source, marker=marker)
+        words = " ".join(found.cells).split()
+        assert words == ["Eat", "the", "cake", "today."]
+        flags = [flag for own in found.targets for flag in own]
+        assert [word for word, flag in zip(words, flags, strict=True) if flag] == targets.split()
+    assert read_stimuli([text], marker="").cells == [text]
+
+
+def test_a_marker_that_is_not_the_texts_is_a_mistake():
+    for text in ("Eat the cake.", "Eat the *cake*. <eos>"):
+        with pytest.raises(InputError, match="--marker"):
+            read_stimuli([text], marker="[]")

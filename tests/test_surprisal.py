@@ -147,3 +147,35 @@ def test_the_cache_keeps_the_probabilities_summing_to_one():
 
     assert sum(map(probability, "abcd")) == pytest.approx(1)
     assert probability("b") > probability("d") > 0
+
+
+def test_a_marked_target_has_the_surprisal_of_the_plain_word(nlp):
+    marked = spacy_rnng.surprisal(
+        ["Eat the *cake* now. <eos>", "Eat *the* cake now."], nlp, marker="*"
+    )
+    plain = spacy_rnng.surprisal(["Eat the cake now."] * 2, nlp)
+    assert list(marked["word"][marked["target"]]) == ["cake", "the"]
+    assert list(marked["surprisal"]) == pytest.approx(list(plain["surprisal"]))
+
+
+@pytest.mark.parametrize("option", ["--output", "--plot"])
+def test_an_output_that_cannot_be_written_stops_the_command_before_the_search(
+    tmp_path, monkeypatch, option
+):
+    monkeypatch.delattr("spacy_rnng.analysis.surprisal.table.read_passages")
+    (tmp_path / "file").touch()
+    result = rnng("surprisal", "-", option, tmp_path / "file" / "a.svg", input="Go.", status=1)
+    assert "Cannot write" in result.stderr
+
+
+def test_a_failed_plot_does_not_cost_the_table(tmp_path, monkeypatch, nlp):
+    def fail(*arguments, **options):
+        raise RuntimeError("no font")
+
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", fail)
+    output, plot = tmp_path / "a.csv", tmp_path / "a.png"
+    with pytest.warns(UserWarning, match="no font"):
+        assert len(spacy_rnng.surprisal(["Go on."], nlp, plot=plot)) == 2
+    result = rnng("surprisal", "-", "-o", output, "--plot", plot, input="Go on.", status=1)
+    assert "no font" in result.stderr and len(pd.read_csv(output)) == 2
+    assert list(tmp_path.iterdir()) == [output]

@@ -1,12 +1,13 @@
 """`spacy rnng surprisal`: a stimulus table with the measures added."""
 
+import warnings
 from enum import StrEnum
 from pathlib import Path
 
 import typer
 
 from ..errors import InputError
-from ..io.atomic import replacing
+from ..io.atomic import check_writable, replacing
 from ..pipeline.loading import load_pipeline
 from ._options import (
     BEAM_SIZE,
@@ -18,13 +19,24 @@ from ._options import (
     RAW_CELLS,
     WORD_BEAM_SIZE,
 )
-from ._support import open_output, refuse_overwriting, reporting_errors, watch_docs
+from ._support import (
+    is_standard_stream,
+    open_output,
+    refuse_overwriting,
+    reporting_errors,
+    watch_docs,
+)
 
 
 class Unit(StrEnum):
     sentence = "sentence"
     region = "region"
     word = "word"
+
+
+class SideBySide(StrEnum):
+    regions = "regions"
+    conditions = "conditions"
 
 
 @reporting_errors()
@@ -37,7 +49,7 @@ def surprisal(
     ),
     model: str | None = MODEL,
     column: list[str] = typer.Option(
-        [], help="The text's column. Repeat it for regions side by side."
+        [], help="The text's column. Repeat it for regions or conditions side by side."
     ),
     rows: Unit | None = typer.Option(None, help="What a row holds. Default: by the column's name."),
     by: list[str] = typer.Option([], help="A column that tells passages apart. Repeatable."),
@@ -56,9 +68,15 @@ def surprisal(
     look_ahead: bool | None = LOOK_AHEAD,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    order: list[str] = typer.Option([], help="A column that gives each row's place. Repeatable."),
+    side_by_side: SideBySide | None = typer.Option(None, help="What several text columns are."),
+    marker: str | None = typer.Option(
+        None, help="What marks the target words, such as '*' or '[]'. With '', nothing does."
+    ),
     raw_cells: bool = RAW_CELLS,
 ) -> None:
     """Add surprisal and parsing effort to a table of sentences, regions or words."""
+    from ..analysis.surprisal.plots import PlotWarning
     from ..analysis.surprisal.table import surprisal as measure
     from ..io import spreadsheets, tables
 
@@ -69,12 +87,18 @@ def surprisal(
         refuse_overwriting(path, [table])
     if plot and output and plot.resolve() == output.resolve():
         raise InputError("--plot and --output name the same file.")
+    if output and not is_standard_stream(output):
+        check_writable(output)
+    warnings.filterwarnings("ignore", category=PlotWarning)
     frame = measure(
         table,
         load_pipeline(model, gpu_id),
         column=column,
         rows=rows and rows.value,
         by=by,
+        order=order,
+        side_by_side=side_by_side and side_by_side.value,
+        marker=marker,
         per=per and per.value,
         split=split,
         plot=plot,
@@ -91,6 +115,8 @@ def surprisal(
     if output and suffix == ".xlsx":
         with replacing(output) as binary:
             spreadsheets.write_excel(frame, binary)
-        return
-    with open_output(output) as file:
-        spreadsheets.write_delimited(frame, file, suffix, raw=raw_cells)
+    else:
+        with open_output(output) as file:
+            spreadsheets.write_delimited(frame, file, suffix, raw=raw_cells)
+    if problem := frame.attrs.get("plot_error"):
+        raise InputError(f"The table is complete, but its plot is not. {problem}")

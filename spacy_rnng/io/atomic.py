@@ -16,6 +16,18 @@ from ..errors import InputError
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def check_writable(path: Path) -> None:
+    """Raise now what `replacing` would raise after the work is done. Nothing is written."""
+    # To open a pipe and close it again would end its reader.
+    if path.is_dir() or path.is_file() or not path.exists():
+        with suppress(_Trial), replacing(path):
+            raise _Trial
+
+
+class _Trial(Exception):
+    pass
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a hidden file that takes the place of `path` if the block ends without an error.

@@ -82,6 +82,9 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[str, Any]]:
         raise InputError(
             f"{path} is neither JSON lines nor a table with columns named good and bad."
         )
+    for name in frame:
+        if any(names.fullmatch(tables.plain_name(name)) for names in (_GOOD, _BAD)):
+            tables.check_text(frame, name)
     yield from ((f"pair {number}", row) for number, row in enumerate(frame.to_dict("records"), 1))
 
 
@@ -97,4 +100,4 @@ def _json_lines(lines: Sequence[str], path: Path) -> Iterator[tuple[str, Any]]:
 def _field(record: Any, names: re.Pattern[str]) -> str:
     fields = record.items() if isinstance(record, dict) else ()
     cell = next((cell for name, cell in fields if names.fullmatch(tables.plain_name(name))), "")
-    return "" if isinstance(cell, list | dict) else " ".join(tables.cell_text(cell).split())
+    return " ".join(tables.cell_text(cell).split()) if tables.is_text(cell) else ""

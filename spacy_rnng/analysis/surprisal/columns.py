@@ -12,6 +12,8 @@ import pandas as pd
 from ...errors import InputError
 from ...io.tables import cell_text, plain_name
 
+Names = str | Sequence[str] | None
+
 _NUMBER = r"( ?(id|no|nr|num|number|idx|index|pos|position|order))"
 _LABEL = rf"({_NUMBER}| ?(name|label|type|code))?"
 #: What a column's name says its cells hold. The first match counts, and `text` leaves it open.
@@ -31,6 +33,8 @@ GROUP = re.compile(
     rf"experiment|exp|suite|subject|subj|participant){_LABEL}|id|text{_NUMBER}"
 )
 POSITION = re.compile(rf"(region|segment|chunk|word|token){_NUMBER}?|zone|position|pos|order")
+#: These say that a row is part of a sentence.
+PART = re.compile(rf"{REGION.pattern}|(word|token){_NUMBER}|zone|position")
 
 
 def text_kind(name: object) -> str | None:
@@ -45,7 +49,7 @@ def matching(frame: pd.DataFrame, names: re.Pattern[str]) -> list[str]:
     return [name for name in frame if names.fullmatch(plain_name(name))]
 
 
-def find(frame: pd.DataFrame, wanted: str | Sequence[str] | None) -> list[str]:
+def find(frame: pd.DataFrame, wanted: Names) -> list[str]:
     """The columns that the user named, in any letter case."""
     found = []
     for name in [wanted] if isinstance(wanted, str) else wanted or ():
@@ -60,12 +64,20 @@ def texts(frame: pd.DataFrame, name: str) -> list[str]:
     return list(map(cell_text, frame[name]))
 
 
-def labels(frame: pd.DataFrame, name: str) -> list[str]:
-    """The column's values for comparing. A label holds until the next, as in merged cells."""
+def labels(frame: pd.DataFrame, name: str, *, fill: bool = True) -> list[str]:
+    """The values for comparing. With `fill` a label holds until the next, as in merged cells."""
     found = [""]
     for text in texts(frame, name):
-        found.append(unicodedata.normalize("NFKC", text).casefold().removesuffix(".0") or found[-1])
+        label = unicodedata.normalize("NFKC", text).casefold().removesuffix(".0")
+        found.append(label or (found[-1] if fill else ""))
     return found[1:]
+
+
+def free_name(frame: pd.DataFrame, name: str) -> str:
+    """A name for a new column that leaves the user's alone."""
+    while name in map(str.casefold, map(str, frame)):
+        name = f"rnng_{name}"
+    return name
 
 
 def numbers(frame: pd.DataFrame, name: str) -> list[float] | None:
@@ -76,27 +88,51 @@ def numbers(frame: pd.DataFrame, name: str) -> list[float] | None:
 
 def find_text(frame: pd.DataFrame) -> list[str]:
     """The column that holds the stimuli, or one for each region."""
-    if len(wide := [name for name in matching(frame, WIDE) if numbers(frame, name) is None]) > 1:
+    if wide := _regions_side_by_side(frame):
         return wide
     named = [name for name in frame if text_kind(name) and numbers(frame, name) is None]
-    named = [name for name in named if any(texts(frame, name))] or named
-    if len(named) > 1:
-        named = [name for name in named if not _is_label(frame, name, named)] or named
+    filled = [name for name in named if any(texts(frame, name))] or named
+    # Labels do not become the text because its column is empty.
+    kept = [name for name in filled if not _is_label(frame, name, named)]
+    named = kept or [name for name in named if name not in filled] or filled
     if len(named) == 2:
         # A table of words or regions may repeat the whole sentence in every row.
         named = [a for a, b in (named, named[::-1]) if _spells_out(frame, a, b)][:1] or named
     if len(named) == 1:
         return named
     problem = f"could be in any of {_listed(named)}" if named else f"is in none of {_listed(frame)}"
-    raise InputError(f"By the columns' names, the text {problem}. Name its column with --column.")
+    raise InputError(
+        f"By the columns' names, the text {problem}. Name its column with --column, "
+        "and repeat that for several."
+    )
+
+
+def _regions_side_by_side(frame: pd.DataFrame) -> list[str]:
+    parts = {name: re.split(r" ?(\d+)", plain_name(name)) for name in matching(frame, WIDE)}
+    worded = [name for name in parts if numbers(frame, name) is None]
+    if len(worded) < 2:
+        return []
+    # One region may hold a year in every item. But `r1` beside `region1` is a measure.
+    stems = {parts[name][0] for name in worded}
+    found = [name for name in parts if parts[name][0] in stems]
+    return sorted(found, key=lambda name: int(parts[name][1])) if len(stems) == 1 else found
 
 
 def _is_label(frame: pd.DataFrame, name: str, others: Sequence[str]) -> bool:
     if plain_name(name) in ("region", "segment", "chunk"):
         return any(
-            text_kind(other) in ("word", "text") or " " in plain_name(other) for other in others
+            text_kind(other) in ("word", "text")
+            or " " in plain_name(other)
+            or not any(texts(frame, other))
+            for other in others
+            if any(texts(frame, other)) or _is_bare(other)
         )
     return text_kind(name) == "sentence" and not any(" " in text for text in texts(frame, name))
+
+
+def _is_bare(name: str) -> bool:
+    """`text` and `region text` are meant for the stimuli, where `comment text` may stay empty."""
+    return " " not in plain_name(name) or text_kind(name) != "text"
 
 
 def _spells_out(frame: pd.DataFrame, parts: str, whole: str) -> bool:

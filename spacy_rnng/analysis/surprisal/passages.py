@@ -36,6 +36,7 @@ class Word:
     end_surprisal: float = 0.0
     #: The tokens' surprisal given the passage's earlier sentences too.
     passage_surprisal: float = 0.0
+    is_target: bool = False
 
 
 def parse_texts(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,15 +10,21 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import InputError
-from ...io.atomic import replacing
+from ...io.atomic import check_writable, replacing
+from ...io.tables import plain_name
 from ...io.texts import printable
 from . import columns
+from .columns import Names
 from .passages import Word
-from .stimuli import Names, Stimuli
+from .stimuli import Stimuli
 
 FORMATS = ("png", "svg", "pdf")
 _MOST_CONDITIONS = 20
 _MOST_REGIONS = 60
+
+
+class PlotWarning(UserWarning):
+    """The table is whole, but its plot was not drawn."""
 
 
 class Plot:
@@ -27,8 +34,19 @@ class Plot:
         self.stimuli, self.path, self.format = stimuli, path, path.suffix.lower()[1:]
         if self.format not in FORMATS:
             raise InputError(f"The plot's name must end in .png, .svg or .pdf, unlike {path}.")
+        check_writable(path)
         frame = stimuli.frame
-        self.factors = columns.find(frame, condition) or columns.matching(frame, columns.CONDITION)
+        own = re.compile(f"(rnng )*{columns.CONDITION.pattern}")
+        self.factors = columns.find(frame, condition) or columns.matching(frame, own)
+        if not condition and not self.factors:
+            # Lines that were averaged over an unknown factor would hide its effect.
+            found = [
+                name for name in stimuli.groups if not columns.GROUP.fullmatch(plain_name(name))
+            ]
+            levels = set(zip(*(columns.labels(frame, name) for name in found if name in frame)))
+            self.factors = [
+                name for name in found if name in frame and len(levels) <= _MOST_CONDITIONS
+            ]
         values = [columns.texts(frame, name) for name in self.factors]
         self.conditions = [", ".join(own[rows[0]] for own in values) for rows in stimuli.passages]
         if len(set(self.conditions)) > _MOST_CONDITIONS:

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import pandas as pd
 
 from ...errors import InputError
 from ...io import tables
-from ...io.sources import read_lines
-from ...io.texts import read_texts
-from . import columns
+from . import columns, markup, sources
+from .columns import Names
+from .joining.evidence import Rows, blocks, flat
+from .joining.rule import by_labels, join_rows
+from .joining.seams import END
+from .side_by_side import KINDS, guess_kind, stacked
+from .sources import StimulusSource
 
 UNITS = ("sentence", "region", "word")
-StimulusSource: TypeAlias = pd.DataFrame | str | Path | Sequence[str] | Sequence[Sequence[str]]
-Names = str | Sequence[str] | None
-
-_END = re.compile(r"[.!?…。:]['\"”’)\]]*$")
 
 
 class Stimuli(NamedTuple):
@@ -30,9 +27,13 @@ class Stimuli(NamedTuple):
     unit: str
     text: str
     #: The rows of each passage, in reading order.
-    passages: list[list[int]]
+    passages: list[Rows]
     #: The columns that tell passages apart.
     groups: list[str]
+    #: What the model reads of each row.
+    cells: list[str]
+    #: With a marker, whether each word of each row is a target.
+    targets: list[list[bool]] | None = None
 
     def describe(self) -> str:
         found = f"Read {len(self.frame):,} {self.unit}s from the column {self.text!r}"
@@ -45,140 +46,150 @@ class Stimuli(NamedTuple):
 def read_stimuli(
     source: StimulusSource,
     *,
-    column: Names,
-    rows: str | None,
-    by: Names,
-    sheet: str | None,
-    encoding: str,
+    column: Names = None,
+    rows: str | None = None,
+    by: Names = None,
+    order: Names = None,
+    side_by_side: str | None = None,
+    marker: str | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
 ) -> Stimuli:
-    if rows not in (None, *UNITS):
-        raise InputError(f"rows is {rows!r}. Choose from: {', '.join(UNITS)}.")
+    for option, value, choices in [("rows", rows, UNITS), ("side_by_side", side_by_side, KINDS)]:
+        if value not in (None, *choices):
+            raise InputError(f"{option} is {value!r}. Choose from: {', '.join(choices)}.")
+    unnamed: list[str] = []
     if isinstance(source, str | Path):
-        frame = _read_file(source, column, sheet, encoding, by_line=rows is not None)
+        frame = sources.read_file(source, column, sheet, encoding, by_line=rows is not None)
+    elif isinstance(source, pd.DataFrame):
+        frame, unnamed = sources.from_frame(source)
     else:
-        frame = source if isinstance(source, pd.DataFrame) else _from_lists(source)
+        frame = sources.from_lists(list(source))
     if frame.empty:
         raise InputError("There are no stimuli: the table or text is empty.")
-    if not frame.columns.is_unique:
-        raise InputError("Two columns have the same name. Rename one.")
-    frame = frame.reset_index(drop=True)
-    text, *others = names = columns.find(frame, column) or columns.find_text(frame)
-    if not others and not any(columns.texts(frame, text)):
-        raise InputError(f"There are no stimuli: the column {text!r} is empty.")
-    if others:
-        return _from_wide(frame, names)
-    groups = columns.find(frame, by) or columns.matching(frame, columns.GROUP)
-    groups = [name for name in groups if name != text]
-    positions = [name for name in columns.matching(frame, columns.POSITION) if name != text]
-    unit = rows or _guess_unit(frame, text, groups, is_in_parts=bool(by or positions))
+    names = columns.find(frame, column) or columns.find_text(frame)
+    for name in names:
+        tables.check_text(frame, name)
+    frame.attrs.pop(tables.TYPED, None)
+    if len(names) == 1 and not any(columns.texts(frame, names[0])):
+        raise InputError(f"There are no stimuli: the column {names[0]!r} is empty.")
+    if side_by_side and len(names) == 1:
+        raise InputError("--side-by-side needs several columns. Name each with --column.")
+    # An empty name says that no column tells passages apart.
+    given = [by] if isinstance(by, str) else list(by or ())
+    labels = columns.find(frame, [name for name in given if name != ""]) if given else None
+    places = columns.find(frame, order)
+
+    if len(names) == 1:
+        found = _from_column(frame, names[0], rows, labels, places, marker)
+        if not column:
+            _check_text_is_no_label(found)
+    elif (side_by_side or guess_kind(frame, names, rows)) == "regions":
+        found = _from_regions(frame, names)
+    else:
+        found = _from_conditions(frame, names, rows, labels, places, marker)
+    return _read_markup(found._replace(frame=found.frame.drop(columns=unnamed)), marker)
+
+
+def _from_column(
+    frame: pd.DataFrame,
+    text: str,
+    rows: str | None,
+    by: list[str] | None,
+    order: list[str],
+    marker: str | None,
+) -> Stimuli:
+    cells, rest = columns.texts(frame, text), frame.drop(columns=[text])
+    plain = [markup.without_marks(cell, marker) for cell in cells] if marker else cells
+    by = by and [name for name in by if name != text]
+    unit = rows or _guess_unit(rest, text, plain, is_in_parts=by is not None or bool(order))
     if unit == "sentence":
         if len(frame.columns) == 1:
-            frame = frame[list(map(bool, columns.texts(frame, text)))].reset_index(drop=True)
-        return Stimuli(frame, unit, text, [[row] for row in range(len(frame))], [])
-    return Stimuli(frame, unit, text, _join_rows(frame, groups, positions), groups)
+            frame, cells = (
+                frame[list(map(bool, cells))].reset_index(drop=True),
+                [*filter(None, cells)],
+            )
+        return Stimuli(frame, unit, text, [[row] for row in range(len(frame))], [], cells)
+    order = [name for name in order if name != text]
+    passages, groups = join_rows(
+        rest, plain, unit=unit, is_unit_given=bool(rows), by=by, order=order
+    )
+    return Stimuli(frame, unit, text, passages, groups, cells)
 
 
-def free_name(frame: pd.DataFrame, name: str) -> str:
-    """A name for a new column that leaves the user's alone."""
-    while name in map(str.casefold, map(str, frame)):
-        name = f"rnng_{name}"
-    return name
+def _from_regions(frame: pd.DataFrame, names: list[str]) -> Stimuli:
+    long, _, text = stacked(frame, names, "region")
+    passages = [list(range(i, i + len(names))) for i in range(0, len(long), len(names))]
+    return Stimuli(long, "region", text, passages, [], columns.texts(long, text))
 
 
-def _read_file(
-    source: str | Path, column: Names, sheet: str | None, encoding: str, *, by_line: bool
-) -> pd.DataFrame:
-    path = Path(source).expanduser()
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    tables.check_format(path)
-    wanted = set(map(tables.plain_name, [column] if isinstance(column, str) else column or ()))
-    is_table = bool(wanted) or suffix in tables.TEXT_SUFFIXES + tables.EXCEL_SUFFIXES
-
-    def is_name(cell: str) -> bool:
-        if wanted:
-            return bool(cell) and tables.plain_name(cell) in wanted
-        # In what may be prose, a clause must not pass for a header.
-        return columns.is_text_name(cell) and (is_table or bool(re.fullmatch(r"\w+", cell)))
-
-    if suffix in tables.EXCEL_SUFFIXES:
-        frame = tables.read_excel(path, is_name, sheet)
-    else:
-        lines = list(read_lines(path, encoding=encoding))
-        filled = [line.strip() for line in lines if line.strip()]
-        is_table = is_table or 2 * sum("\t" in line for line in filled) > len(filled)
-        if not filled or not (
-            is_table or tables.read_delimited(filled[:1], "", is_name) is not None
-        ):
-            texts = read_texts(lines, by_line=by_line or not _is_wrapped(filled))
-            return _from_lists([" ".join(text.split()) for text in texts])
-        frame = tables.read_delimited(lines, str(source), is_name)
-    if frame is None:
-        names = " or ".join(map(repr, sorted(wanted))) or "sentence, region, word or text"
-        raise InputError(
-            f"{source} has no header with a column named {names}. Name the text's column with "
-            "--column. Plain text without a header belongs in a .txt file."
-        )
-    return frame
+def _from_conditions(
+    frame: pd.DataFrame,
+    names: list[str],
+    rows: str | None,
+    by: list[str] | None,
+    order: list[str],
+    marker: str | None,
+) -> Stimuli:
+    """Each column is read as a table of its own."""
+    if not rows:
+        has_parts = order or set(columns.matching(frame, columns.PART)) - set(names)
+        rows = "region" if has_parts else "sentence"
+    long, label, text = stacked(frame, names, "condition")
+    passages: list[Rows] = []
+    groups: dict[str, None] = {}
+    for offset in range(len(names)):
+        own = long[offset :: len(names)].drop(columns=names).reset_index(drop=True)
+        found = _from_column(own, text, rows, by, order, marker)
+        passages += [[row * len(names) + offset for row in each] for each in found.passages]
+        groups |= dict.fromkeys([*found.groups, label])
+    return Stimuli(long, rows, text, sorted(passages), list(groups), columns.texts(long, text))
 
 
-def _is_wrapped(lines: Sequence[str]) -> bool:
-    """Whether sentences run on from line to line, as in prose and not in a list of stimuli."""
-    runs_on = sum(not _END.search(a) and b[0].islower() for a, b in pairwise(lines))
-    return 4 * runs_on >= len(lines) and any(map(_END.search, lines)) and not lines[0][0].islower()
+def _read_markup(found: Stimuli, marker: str | None) -> Stimuli:
+    if marker is None:
+        markup.check_unmarked(found.cells)
+    if not marker:
+        return found
+    markup.check_marker(found.cells, marker)
+    by_row: dict[int, list[tuple[str, bool]]] = {}
+    for rows in found.passages:
+        by_row.update(zip(rows, markup.read_marks([found.cells[row] for row in rows], marker)))
+    words = [by_row[row] for row in range(len(found.cells))]
+    return found._replace(
+        cells=[" ".join(word for word, _ in own) for own in words],
+        targets=[[is_target for _, is_target in own] for own in words],
+    )
 
 
-def _from_lists(items: Sequence[str] | Sequence[Sequence[str]]) -> pd.DataFrame:
-    if all(isinstance(item, str) for item in items):
-        return pd.DataFrame(enumerate(items, 1), columns=["item", "sentence"])
-    if any(isinstance(item, str) for item in items):
-        raise InputError("Give a list of sentences, or a list of lists of regions, but no mixture.")
-    rows = [(i, *region) for i, item in enumerate(items, 1) for region in enumerate(item, 1)]
-    return pd.DataFrame(rows, columns=["item", "region_number", "region"])
+def _check_text_is_no_label(found: Stimuli) -> None:
+    """`region` may hold the regions' names, beside a text whose header we do not know."""
+    texts = {tuple(found.cells[row] for row in rows) for rows in found.passages}
+    if not columns.REGION.fullmatch(tables.plain_name(found.text)) or len(texts) > 1:
+        return
+    for name in found.frame.drop(columns=[found.text, *found.groups], errors="ignore"):
+        cells = columns.texts(found.frame, name)
+        if any(" " in cell for cell in cells) and len(set(cells)) >= len(set(found.cells)) > 1:
+            raise InputError(
+                f"The text could be in {found.text!r} or {name!r}. Name its column with --column."
+            )
 
 
-def _from_wide(frame: pd.DataFrame, names: list[str]) -> Stimuli:
-    long = frame.loc[frame.index.repeat(len(names))].reset_index(drop=True)
-    long[free_name(frame, "region")] = names * len(frame)
-    long[text := free_name(frame, "text")] = frame[names].to_numpy().ravel()
-    starts = range(0, len(long), len(names))
-    return Stimuli(long, "region", text, [list(range(i, i + len(names))) for i in starts], [])
-
-
-def _guess_unit(frame: pd.DataFrame, text: str, groups: list[str], *, is_in_parts: bool) -> str:
+def _guess_unit(rest: pd.DataFrame, text: str, cells: list[str], *, is_in_parts: bool) -> str:
     kind = columns.text_kind(text)
     if kind in UNITS:
         return kind
-    cells = columns.texts(frame, text)
     if not any(" " in cell for cell in cells):
         return "word"
-    if all(_END.search(cell) for cell in cells if cell):
+    if all(END.search(cell) for cell in cells if cell):
         return "sentence"
-    if is_in_parts:
+    if is_in_parts or columns.matching(rest, columns.POSITION):
         return "region"
+    groups = columns.matching(rest, columns.GROUP)
     if all(not cell[:1].islower() for cell in cells) or (
-        groups and len(_join_rows(frame, groups, [])) == len(frame)
+        groups and len(by_labels(rest, groups)) == len(rest)
     ):
         return "sentence"
-    if groups:
+    if groups and len(flat(map(blocks, by_labels(rest, groups)))) < len(rest):
         return "region"
     raise InputError(f"Does a row of {text!r} hold a sentence or a region? Say so with --rows.")
-
-
-def _join_rows(frame: pd.DataFrame, groups: list[str], positions: list[str]) -> list[list[int]]:
-    keys = list(zip(*(columns.labels(frame, name) for name in groups))) or [()] * len(frame)
-    numbered = filter(None, (columns.numbers(frame, name) for name in positions))
-    # With the coarsest first, the places of a passage rise even if words are counted by region.
-    by_changes = sorted(numbered, key=lambda values: sum(a != b for a, b in pairwise(values)))
-    places = list(zip(*by_changes)) or [()] * len(frame)
-    if groups and by_changes and len(set(zip(keys, places))) == len(frame):
-        # The rows may then come in any order.
-        passages: dict[object, list[int]] = {}
-        for row, key in enumerate(keys):
-            passages.setdefault(key, []).append(row)
-        return [sorted(own, key=places.__getitem__) for own in passages.values()]
-    starts = [
-        row
-        for row in range(1, len(frame))
-        if keys[row] != keys[row - 1] or places[row] < places[row - 1]
-    ]
-    return [list(range(*ends)) for ends in pairwise([0, *starts, len(frame)])]

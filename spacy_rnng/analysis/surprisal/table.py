@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,11 @@ from ...errors import InputError
 from ...pipeline.loading import PipelineSource, load
 from ...trees.measures import Measures
 from . import columns
+from .columns import Names, free_name
 from .passages import Watch, Word, read_passages
-from .plots import Plot
-from .stimuli import UNITS, Names, Stimuli, StimulusSource, free_name, read_stimuli
+from .plots import Plot, PlotWarning
+from .sources import StimulusSource
+from .stimuli import UNITS, Stimuli, read_stimuli
 
 _DTYPES = {"actions": "Int64", "opened": "Int64", "closed": "Int64", "depth": "Int64"}
 _DTYPES |= {"unknown": "boolean", "recovered": "boolean"}
@@ -28,6 +32,9 @@ def surprisal(
     column: Names = None,
     rows: str | None = None,
     by: Names = None,
+    order: Names = None,
+    side_by_side: str | None = None,
+    marker: str | None = None,
     per: str | None = None,
     split: bool = True,
     plot: str | Path | None = None,
@@ -44,9 +51,20 @@ def surprisal(
     settings: those of the beam search, such as `beam_size`.
 
     The other arguments are the options of `spacy rnng surprisal`: see `docs/surprisal.md`.
-    The result's `attrs["layout"]` says how the table was understood.
+    The result's `attrs["layout"]` says how the table was understood. If the plot fails after
+    the search, there is a warning, and the table is returned all the same.
     """
-    stimuli = read_stimuli(table, column=column, rows=rows, by=by, sheet=sheet, encoding=encoding)
+    stimuli = read_stimuli(
+        table,
+        column=column,
+        rows=rows,
+        by=by,
+        order=order,
+        side_by_side=side_by_side,
+        marker=marker,
+        sheet=sheet,
+        encoding=encoding,
+    )
     per = per or ("word" if stimuli.unit == "sentence" else stimuli.unit)
     if per not in UNITS:
         raise InputError(f"per is {per!r}. Choose from: {', '.join(UNITS)}.")
@@ -56,11 +74,16 @@ def surprisal(
     merged = None if is_finer or per == stimuli.unit else _merged_rows(stimuli, per)
     figure = None if plot is None else Plot(stimuli, Path(plot), condition)
 
-    texts = columns.texts(stimuli.frame, stimuli.text)
+    texts = stimuli.cells
     passages = [[texts[row] for row in passage] for passage in stimuli.passages]
     found = read_passages(load(model), passages, split=split, watch=watch, **settings)
     by_row = dict(zip(chain(*stimuli.passages), chain(*found)))
     words = [by_row[row] for row in range(len(texts))]
+    if stimuli.targets:
+        words = [
+            [replace(word, is_target=flag) for word, flag in zip(own, flags)]
+            for own, flags in zip(words, stimuli.targets)
+        ]
 
     if is_finer:
         frame, parts = _by_word(stimuli, words)
@@ -68,11 +91,17 @@ def surprisal(
         frame, parts = _by_group(stimuli, words, merged)
     else:
         frame, parts = stimuli.frame.copy(), words
+    if stimuli.targets:
+        frame[free_name(frame, "target")] = [any(own.is_target for own in part) for part in parts]
     for name, values in _measure(parts).items():
         frame[free_name(frame, name)] = values
     frame.attrs["layout"] = stimuli.describe()
     if figure is not None:
-        figure.draw(words)
+        try:
+            figure.draw(words)
+        except Exception as error:  # The search may have taken hours.
+            frame.attrs["plot_error"] = problem = f"Cannot draw {plot}: {error}"
+            warnings.warn(PlotWarning(problem), stacklevel=2)
     return frame
 
 

@@ -1,0 +1,1 @@
+"""Which rows of words or regions make one passage."""
