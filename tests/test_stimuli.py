@@ -105,6 +105,8 @@ def test_options_name_what_the_header_does_not(read):
         ("item,region,text\n1,noun phrase,\n1,main verb,\n", "a.csv", "'text' is empty"),
         ("item,region,sentence\n1,noun phrase,\n1,main verb,\n", "a.csv", "'sentence' is empty"),
         ("item,region,Satz\n1,a,Der Hund\n1,b,bellt\n2,a,Er\n2,b,geht\n", "a.csv", "--column"),
+        ("item,region\n1,subject\n1,verb\n2,subject\n2,verb\n", "a.csv", "only names"),
+        ("item,zone,word\nl,1,The\n1,2,cat\n1,3,naps.\n", "a.csv", "middle of a sentence"),
         ("a;1;Birds sing; cats do not.\na;2;Go on.\n", "a.txt", "line 1: a Maze file"),
         ("subj,1,Birds sing.\nobj,1,Cats nap.\n", "a.txt", "begin with labels"),
         ("Eat the *cake* today.\n", "a.txt", "looks marked up"),
@@ -227,6 +229,7 @@ def test_regions_side_by_side_need_no_option_where_the_sentence_runs_on(read):
     [
         ('subj;1;Birds sing.\n\nobj;1;"Go; now."\n', "a.txt"),
         ('subj;1;Birds sing.\nobj;1;"Go; now."\n', "a.csv"),
+        ('```\n# Mine\nsubj;1;Birds sing.\nobj;1;"Go; now."\n```\n', "a.txt"),
         ('"subj";1;Birds sing.;x-x-x of.;0 1\n"obj";1;"Go; now.";x-x-x is.;0 1\n', "a.txt"),
         (
             '[["subj", 1], "Maze", {s:"Birds sing.", a:"x-x-x of."}],\n'

@@ -13,6 +13,8 @@ from ...errors import InputError
 
 _COLUMNS = ["condition", "item", "sentence"]
 _LINE = re.compile(r'"?[^;.,!?]{1,40}"?;("?[^\s;]{1,20}"?| "?\d+"?) ?;')
+#: An empty row, a comment, Markdown's fence, or Excel's note of the separator.
+_NO_ROW = re.compile(r"[;\s]*$|#|```|sep=")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _IBEX = re.compile(
     rf"""\[\[\s*["']([^"']*)["']\s*,\s*["']?([^"'\]]*)["']?\s*\]\s*,\s*["']Maze["']\s*,"""
@@ -24,9 +26,9 @@ _LABELLED = re.compile(r"(?!\d{1,3},\d{3}\b)[\w.-]+[,;|]\S")
 
 def read_maze(lines: Sequence[str], source: str) -> pd.DataFrame | None:
     """The table, or `None` if the lines are of another kind."""
-    filled = {n: line.strip() for n, line in enumerate(lines, 1) if line.strip("; \t\n")}
+    filled = {n: line.strip() for n, line in enumerate(lines, 1) if not _NO_ROW.match(line)}
     for kind, read in [(_IBEX, _ibex_cells), (_LINE, _cells)]:
-        if 2 * sum(bool(kind.match(line)) for line in filled.values()) > len(filled):
+        if 2 * sum(bool(kind.match(line)) for line in filled.values()) >= max(len(filled), 1):
             rows = {number: read(line) for number, line in filled.items()}
             return _frame(rows, source)
     return None

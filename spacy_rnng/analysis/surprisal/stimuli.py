@@ -82,7 +82,7 @@ def read_stimuli(
 
     if len(names) == 1:
         found = _from_column(frame, names[0], rows, labels, places, marker)
-        if not column:
+        if not column and isinstance(source, str | Path | pd.DataFrame):
             _check_text_is_no_label(found)
     elif (side_by_side or guess_kind(frame, names, rows)) == "regions":
         found = _from_regions(frame, names)
@@ -163,16 +163,17 @@ def _read_markup(found: Stimuli, marker: str | None) -> Stimuli:
 
 
 def _check_text_is_no_label(found: Stimuli) -> None:
-    """`region` may hold the regions' names, beside a text whose header we do not know."""
+    """`region` may hold the regions' names, while the text has another header, or is missing."""
     texts = {tuple(found.cells[row] for row in rows) for rows in found.passages}
     if not columns.REGION.fullmatch(tables.plain_name(found.text)) or len(texts) > 1:
         return
-    for name in found.frame.drop(columns=[found.text, *found.groups], errors="ignore"):
-        cells = columns.texts(found.frame, name)
-        if any(" " in cell for cell in cells) and len(set(cells)) >= len(set(found.cells)) > 1:
-            raise InputError(
-                f"The text could be in {found.text!r} or {name!r}. Name its column with --column."
-            )
+    others = found.frame.drop(columns=[found.text, *found.groups], errors="ignore")
+    has_rival = any(" " in cell for name in others for cell in set(columns.texts(others, name)))
+    is_sentence = any(map(END.search, found.cells))
+    if not is_sentence and (len(found.passages) > 1 or has_rival):
+        raise InputError(
+            f"{found.text!r} seems to hold only names. Name the text's column with --column."
+        )
 
 
 def _guess_unit(rest: pd.DataFrame, text: str, cells: list[str], *, is_in_parts: bool) -> str:

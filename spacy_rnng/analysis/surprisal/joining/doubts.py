@@ -110,6 +110,18 @@ def check_crossing(table: Evidence, passages: list[Rows]) -> None:
             )
 
 
+def check_breaks(table: Evidence, passages: list[Rows], places: Places) -> None:
+    """A mistyped or missing label cuts a passage where its places and its sentence go on."""
+    for first, second in pairwise(sorted(passages)):
+        goes_on = second[0] == first[-1] + 1 and not places.shared([first, second])
+        if goes_on and starts_upper(table.text(first)) and table.seams([[first, second]]).run_on():
+            raise table.doubt(
+                "A label changes in the middle of a sentence",
+                first[-6:] + second,
+                f"Mend the label, if it is wrong. If not: {BY}",
+            )
+
+
 def check_singles(table: Evidence, passages: list[Rows], places: Places | None) -> None:
     """A column such as `id` may count the words, and so make a passage of each."""
     if len(passages) == 1 or share_of_singles(passages) < 1 or not table.groups:

@@ -53,6 +53,8 @@ def join_rows(
             doubts.check_order(table, passages, names)
         doubts.check_twins(table, passages)
         doubts.check_singles(table, passages, numbers or names)
+        if places := numbers or names:
+            doubts.check_breaks(table, passages, places)
     return sorted(passages, key=min), list(dict.fromkeys(table.groups))
 
 
