@@ -142,6 +142,11 @@ def test_version_4_has_lemmas_and_a_phrase_keeps_the_part_with_its_head():
     )
 
 
+def test_a_word_between_tabs_may_hold_a_space():
+    [tree] = read("#BOS 1\nNew York\tNE\t--\t--\t0\n#EOS 1")
+    assert (tree.words, tree.tags) == (("New York",), ("NE",))
+
+
 @st.composite
 def graphs(draw):
     """For each word and each phrase, the number of its parent. -1 is the root."""

@@ -17,7 +17,7 @@ def parse_export(lines: Iterable[str], name: str) -> Iterator[Graph]:
     is_table = False
     for number, line in enumerate(lines, 1):
         place = f"{name}, line {number}"
-        fields = _FIELD.findall(re.sub(r"(^|\s)%%.*", "", line))
+        fields = _fields(re.sub(r"(^|\s)%%.*", "", line))
         if not fields:
             continue
         if graph is not None:
@@ -36,6 +36,12 @@ def parse_export(lines: Iterable[str], name: str) -> Iterator[Graph]:
             raise InputError(f"{place}: expected #BOS but found {fields[0][:40]!r}")
     if graph is not None:
         raise graph.error("has no #EOS")
+
+
+def _fields(line: str) -> list[str]:
+    """Between tabs, a word may hold spaces."""
+    tabbed = [field for own in line.split("\t") if (field := own.strip())]
+    return tabbed if len(tabbed) >= 5 else _FIELD.findall(line)
 
 
 def _add_node(graph: Graph, fields: list[str], place: str) -> None:
