@@ -10,11 +10,15 @@ from dataclasses import replace
 import pytest
 import spacy
 import tiny
+import typer
 from commands import CONFIG, MODEL, SMALL, flags, rnng, train
 from spacy.training.initialize import init_nlp
 
+from scripts import blend
+from spacy_rnng.analysis.studies.phrases import generative_of
 from spacy_rnng.pipeline.corpus import TreeCorpus, write_corpus
 from spacy_rnng.pipeline.models.architectures import shims
+from spacy_rnng.search.fixed_trees import joint_scores
 from spacy_rnng.training.run import Run
 from spacy_rnng.training.selection import select_text
 from spacy_rnng.trees.reading.treebank import read_treebank
@@ -182,3 +186,16 @@ def test_the_distill_config_fits_the_bundled_model(corpus, tmp_path, part):
     run.start()
     assert run.epoch_words()[0] == 2 * run.epoch_words()[-1]
     assert len(run.nlp.get_pipe(run.name).labels) > len(tiny.counts().labels)
+
+
+def test_blending_all_the_way_back_gives_the_start(trained, corpus, tmp_path):
+    start = trained / "generative" / "model"
+    train("generative", corpus, tmp_path, "--paths.start", start)
+    blend.main(str(tmp_path / "model"), tmp_path / "back", str(start), back=1)
+    old, tuned, back = (
+        joint_scores(generative_of(own), tiny.sample_trees()[:5])
+        for own in (start, tmp_path / "model", tmp_path / "back")
+    )
+    assert back == pytest.approx(old) and tuned != pytest.approx(old)
+    with pytest.raises(typer.Exit):
+        blend.main(str(tmp_path / "model"), tmp_path / "other", back=1)
