@@ -177,7 +177,7 @@ def test_a_wrong_setting_is_refused():
 def test_the_commands_and_the_component_agree(rules):
     text = "The keys that we lost were found in the garden ."
     parse = ["parse", "-", "--pretokenized", "--inference", "greedy"]
-    trees = rnng(*parse, input=text).stdout
+    trees = rnng(*parse, "--format", "full", input=text).stdout
     converted = rnng("dependencies", "-", "--rules", rules, input=trees).stdout
     direct = rnng(*parse, "--format", "conllu", "--rules", rules, input=text).stdout
     assert direct == f"# newdoc id = 1\n{converted}"

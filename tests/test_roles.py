@@ -1,10 +1,12 @@
 """`predicates` and `to_frame`, on trees with and without the traces that they should have."""
 
+import json
 import re
 from dataclasses import replace
 
 import pytest
 import spacy
+from commands import rnng
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
@@ -253,3 +255,20 @@ def test_a_frame_has_a_row_for_each_phrase_or_predicate():
         to_frame(docs, "verbs")
     with pytest.raises(InputError, match=r"nlp\.pipe"):
         to_frame(["I ran"])
+
+
+@pytest.mark.parametrize("inference", ["sampling", "greedy"])
+def test_the_bundled_model_says_who_did_what(bundled, inference):
+    text = "The report that Ann tried to write was rejected by the board on Monday."
+    assert describe(bundled[inference](text)) == EVIDENT[REPORT]
+
+
+def test_parse_writes_predicates_and_the_full_notation():
+    def parse(name):
+        return rnng("parse", "-", "--format", name, input="It was signed by the mayor.").stdout
+
+    assert (
+        parse("predicates").splitlines()[1].startswith("1,0,2,signed,,was,True,False,It,the mayor,")
+    )
+    assert "(-NONE- *-1)" in parse("full")
+    assert json.loads(parse("jsonl"))["full_tree"] == parse("full").strip()
