@@ -31,6 +31,9 @@ IGNORED = -100
 _WIDTH = 96
 #: How such clauses' labels begin, in the Penn Treebank's style and in the historical corpora's.
 _CLAUSES = ("SBAR", "CP")
+_LEAST_ODDS = 0.05
+#: These stand for a phrase of their own label.
+_PLACEHOLDERS = ("*EXP*", "*ICH*", "*RNR*")
 
 
 class _Gaps(NamedTuple):
@@ -51,6 +54,9 @@ class TraceFinder(nn.Module):
         kinds = dict.fromkeys(element[:3] for element in chain(*fillings))
         self._kinds = {own: number for number, own in enumerate(kinds)}
         self._is_clause = np.array([label.startswith(_CLAUSES) for label in labels])
+        self._is_wh = np.array([label.startswith("WH") for label in labels])
+        self._has_trace = np.array([any(e.kind == "*T*" for e in own) for own in self._fillings])
+        self._labels = labels
         self.from_phrases = Affine(phrase_width, 2 * _WIDTH)
         self.from_children = Affine(node_width, 2 * _WIDTH, bias=False)
         self.fillings = Affine(_WIDTH, len(self._fillings))
@@ -60,11 +66,7 @@ class TraceFinder(nn.Module):
     def forward(self, family: Family, x: Tensor, y: Tensor) -> list[tuple[Empty, ...]]:
         """Each tree's empty nodes."""
         every = self._gaps(family, x, y)
-        logits = self.fillings(every.z)
-        # Several fillings may share the odds of there being one, as with an adverb's function.
-        filled = (logits.softmax(1)[:, 0] < 0.5).nonzero()[:, 0]
-        classes = (1 + logits[filled, 1:].argmax(1)).tolist()
-        chosen = filled.cpu().numpy()
+        chosen, classes = self._choose(family, every)
         at, position = every.phrase[chosen], every.position[chosen]
         # Between two words, phrases close from the innermost and then open from the outermost.
         order = np.lexsort(
@@ -86,9 +88,35 @@ class TraceFinder(nn.Module):
             for own, start, end, first in zip(found, phrases, phrases[1:], firsts):
                 for place, target in zip(range(len(own)), targets):
                     if target != NO_ANTECEDENT and own[place].kind:
+                        if target < end and own[place].kind in _PLACEHOLDERS:
+                            own[place] = own[place]._replace(
+                                label=self._labels[family.label[target]]
+                            )
                         target -= start if target < end else first - (end - start)
                         own[place] = own[place]._replace(antecedent=target)
         return list(map(tuple, found))
+
+    def _choose(self, family: Family, every: _Gaps) -> tuple[Ints, list[int]]:
+        """The gaps to fill, and the class of each."""
+        shares = self.fillings(every.z).softmax(1).cpu().numpy()
+        # Several fillings may share the odds of there being one, as with an adverb's function.
+        filled = np.flatnonzero(shares[:, 0] < 0.5)
+        classes = dict(zip(filled.tolist(), (1 + shares[filled, 1:].argmax(1)).tolist()))
+        # A wh-phrase has come from somewhere in its clause, however unsure the place is.
+        for moved in np.flatnonzero(self._is_wh[family.label]).tolist():
+            clause = family.parent[moved]
+            if clause == family.nobody or not self._is_clause[family.label[clause]]:
+                continue
+            after = family.start[: family.phrase_count].searchsorted(family.end[clause])
+            first, last = every.phrase.searchsorted([clause, after]).tolist()
+            own = filled[slice(*filled.searchsorted([first, last]))]
+            odds = shares[first:last] * self._has_trace
+            if not any(self._has_trace[classes[gap]] for gap in own.tolist()):
+                odds[own - first] = 0
+                gap = odds.sum(1).argmax()
+                if odds[gap].sum() > _LEAST_ODDS:
+                    classes[first + int(gap)] = int(odds[gap].argmax())
+        return np.array(list(classes), dtype=np.int64), list(classes.values())
 
     def loss(self, trees: Sequence[Tree], family: Family, x: Tensor, y: Tensor) -> Tensor:
         every, stride = self._gaps(family, x, y), family.first_word[-1] + 1
