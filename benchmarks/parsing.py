@@ -34,6 +34,12 @@ def ours(inference: str) -> Language:
     return load_pipeline(None, inference=inference)
 
 
+def greedy(**settings: bool) -> Language:
+    nlp = spacy.blank("en")
+    nlp.add_pipe("rnng_parser", config={"inference": "greedy", **settings})
+    return nlp
+
+
 def dependency_parser(model: str) -> Language:
     return spacy.load(model, enable=["tok2vec", "parser"])
 

@@ -36,7 +36,7 @@ def main(
     times = pd.read_csv(table, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     nlp = load_pipeline(model)
     words = spacy_rnng.surprisal(times.sort_values(["item", "zone"]), nlp)
-    lexicon = find_parser(nlp)[1].networks()[1].word_model.lexicon
+    lexicon = find_parser(nlp)[1].networks()[1].lexicon
     counts = dict(zip(lexicon.words, lexicon.counts[lexicon.class_count :]))
     words["length"] = words["word"].str.len()
     # That of the word's rarest token in the model's training data.

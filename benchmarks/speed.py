@@ -27,6 +27,7 @@ from .turns import Result, Workload, take_turns
 class Group(StrEnum):
     training = "training"
     parsing = "parsing"
+    annotation = "annotation"
     beam = "beam"
     single = "single"
     sharing = "sharing"
@@ -88,6 +89,19 @@ def _plan(group: Group, corpus: Path, checkout: Path | None, model: str | None) 
             yield "spaCy parser", partial(parsing.pipe, parser, corpus), None
         for inference, load in ours.items():
             yield f"pipe, {inference}", partial(parsing.pipe, load, corpus), "spaCy parser"
+    elif group is Group.annotation:
+        kinds = {
+            "trees alone": (False, False),
+            "function tags": (True, False),
+            "function tags and traces": (True, True),
+        }
+        for name, (tags, traces) in kinds.items():
+            load = partial(parsing.greedy, function_tags=tags, traces=traces)
+            yield (
+                f"Greedy, {name}",
+                partial(parsing.pipe, load, corpus),
+                "Greedy, trees alone" if tags else None,
+            )
     elif group is Group.beam:
         if checkout:
             yield "rnng-pytorch, beam", partial(peer.beam, corpus, checkout), None
