@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from .analysis.studies.heads import head_statistics
     from .analysis.studies.phrases import phrase_vectors, score_tree
     from .analysis.surprisal.table import surprisal
-    from .doc.frames import to_frame
-    from .doc.glossary import explain
-    from .doc.queries import (
+    from .doc.queries.frames import to_frame
+    from .doc.queries.glossary import explain
+    from .doc.queries.phrases import (
         clauses,
         complexity,
         conjuncts,
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         head_word,
         l2sca,
     )
-    from .doc.roles import predicates
+    from .doc.queries.roles import predicates
 
 __version__ = "0.1.0"
 __all__ = [
@@ -70,10 +70,10 @@ _MODULES = {
     "analysis.studies.phrases": ["phrase_vectors", "score_tree"],
     "analysis.display.pictures": ["draw", "to_latex", "trace"],
     "analysis.surprisal.table": ["surprisal"],
-    "doc.frames": ["to_frame"],
-    "doc.glossary": ["explain"],
-    "doc.roles": ["predicates"],
-    "doc.queries": [
+    "doc.queries.frames": ["to_frame"],
+    "doc.queries.glossary": ["explain"],
+    "doc.queries.roles": ["predicates"],
+    "doc.queries.phrases": [
         "clauses",
         "complexity",
         "conjuncts",
@@ -99,9 +99,10 @@ def register_extensions(prefix: str = "", vocab: "Vocab | None" = None) -> None:
     prefix: goes before the names that benepar has too.
     vocab: Docs that are then read into it get `noun_chunks` that suit Stanford dependencies.
     """
-    from .doc import extensions, noun_chunks, sentiment
+    from .doc import noun_chunks
+    from .doc.extensions import registration, sentiment
 
     if vocab is not None:
         noun_chunks.use_noun_chunks(vocab)
-    extensions.register(prefix)
+    registration.register(prefix)
     sentiment.register()

@@ -17,9 +17,9 @@ from test_traces import QUOTE, REPORT, read, written
 from spacy_rnng.nn.annotation.annotator import Annotator
 from spacy_rnng.pipeline.corpus import write_corpus
 from spacy_rnng.search.fixed_trees import attend
+from spacy_rnng.trees.annotation.family import Family
 from spacy_rnng.trees.counts import Counts
 from spacy_rnng.trees.dependencies.conversion import Rules, to_dependencies
-from spacy_rnng.trees.family import Family
 from spacy_rnng.trees.scoring.annotation import AnnotationScorer
 
 TREES = [read(REPORT), read("(X (NN a))"), read(QUOTE)]
@@ -137,3 +137,19 @@ def test_guiding_pulls_the_attention_to_the_rules_heads(rules):
     (parse,) = attend(model, [tree])
     expected = {"stanford": [1, 3, 3, 3, 3], "collins": [1, 2, 2, 2, 2]}[rules]
     assert to_dependencies(parse, Rules.attention).heads == expected
+
+
+@pytest.mark.parametrize("inference", ["greedy", "sampling"])
+def test_the_bundled_model_links_a_wh_phrase_and_an_extraposed_clause(bundled, inference):
+    texts = ["Which book did you say he bought?", "It is hard to know."]
+    question, extraposed = (doc[:]._.traces for doc in bundled[inference].pipe(texts))
+    assert [own.antecedent.text for own in question if own.kind == "*T*"] == ["Which book"]
+    assert extraposed[0].kind == "*EXP*" and extraposed[0].label == extraposed[0].antecedent.label_
+
+
+@pytest.mark.parametrize(
+    "text", ["The judge (a Republican) resigned.", "They sold pears (green ones) and plums."]
+)
+def test_the_bundled_model_keeps_brackets_together(bundled, text):
+    opening, closing = (token for token in bundled["sampling"](text) if token.text in "()")
+    assert opening._.parent == closing._.parent

@@ -12,7 +12,7 @@ import spacy_rnng
 from spacy_rnng import InputError
 from spacy_rnng.doc.records import write_parses
 from spacy_rnng.trees.parses import Parse
-from spacy_rnng.trees.reading.given import read_given
+from spacy_rnng.trees.reading.single_tree import read_given
 
 HEADER = (
     "Filename,W,S,VP,C,T,DC,CT,CP,CN,MLS,MLT,MLC,C/S,VP/T,C/T,DC/C,DC/T,T/S,CT/T,CP/T,CP/C,"

@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from spacy_rnng import InputError, complexity, draw, find, to_latex, trace
 from spacy_rnng.doc.records import doc_from_tree, write_parses
 from spacy_rnng.trees.parses import Parse
-from spacy_rnng.trees.reading.given import read_given
+from spacy_rnng.trees.reading.single_tree import read_given
 
 SEEN = "( (S (NP-SBJ-4 (PRP It)) (VP (VBD was) (VP (VBN seen) (NP (-NONE- *-4)))) (. .)) )"
 BIRDS = "(S (NP (NNS Birds)) (VP (VBP sing)))"

@@ -25,7 +25,7 @@ from spacy_rnng.pipeline.corpus import make_example
 from spacy_rnng.pipeline.loading import load, pipe_with
 from spacy_rnng.trees.counts import Counts
 from spacy_rnng.trees.reading.brackets import parse_brackets
-from spacy_rnng.trees.reading.given import read_given
+from spacy_rnng.trees.reading.single_tree import read_given
 
 TEXTS = ["Birds sing.", "You can take the ferry. He can wait."]
 TRACED = "(S (NP-SBJ-1 (PRP It)) (VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1)))))"

@@ -16,7 +16,7 @@ from nltk import tgrep
 from spacy_rnng import InputError, find, find_matches
 from spacy_rnng.trees.queries.patterns import match
 from spacy_rnng.trees.queries.tregex import conditions, descriptions
-from spacy_rnng.trees.reading.given import read_given
+from spacy_rnng.trees.reading.single_tree import read_given
 from spacy_rnng.trees.tree import Phrase, Tree
 
 COOK = (

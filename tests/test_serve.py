@@ -25,7 +25,7 @@ from spacy_rnng.analysis.display.explorer.models import Models
 from spacy_rnng.analysis.display.explorer.server import make_server
 from spacy_rnng.pipeline.factory import DEFAULT_MODEL
 from spacy_rnng.trees.parses import Alternative, Parse
-from spacy_rnng.trees.reading.given import read_given
+from spacy_rnng.trees.reading.single_tree import read_given
 
 CHROMIUM = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -38,7 +38,7 @@ def complexity(
     import pandas as pd
     from spacy.language import Language
 
-    from ..doc.queries import require_english
+    from ..doc.queries.phrases import require_english
     from ..io import spreadsheets
     from ..pipeline.inputs import parses_by_file
     from ..trees.queries.complexity import describe_text

@@ -17,7 +17,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..doc import export
-from ..doc.frames import COLUMNS, rows
+from ..doc.queries.frames import COLUMNS, rows
 from ..doc.texts import make_doc
 from ..io.atomic import is_stream
 from ..io.texts import read_texts

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from ..doc.frames import COLUMNS
+from ..doc.queries.frames import COLUMNS
 from ..io.spreadsheets import delimited_lines, write_excel
 
 

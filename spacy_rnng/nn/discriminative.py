@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
-from ..trees.gaps import Filling
+from ..trees.annotation.gaps import Filling
 from ..trees.transitions.derivations import Derivations
 from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree

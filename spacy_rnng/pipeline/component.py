@@ -12,10 +12,10 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..doc import extensions
 from ..doc.dependencies import choose_rules, set_dependencies
+from ..doc.extensions import registration
 from ..doc.noun_chunks import use_noun_chunks
-from ..doc.queries import find
+from ..doc.queries.phrases import find
 from ..doc.records import read_trees, write_parses
 from ..doc.tags import fill_tags
 from ..errors import InputError, InputWarning
@@ -101,7 +101,7 @@ class RNNGParser(CheckedPipe):
             compile_pattern(pattern)
         #: Whether it was initialised for training, and has had no tree to learn from since.
         self._is_untrained = False
-        extensions.register(prefix)
+        registration.register(prefix)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -129,7 +129,7 @@ class RNNGParser(CheckedPipe):
         """Parse every sentence. A Doc that has no sentence boundaries gets them here."""
         docs, decoder = list(docs), self.decoder.but(**settings)
         discriminative, generative = self.networks(decoder)
-        extensions.register(self.prefix)  # A process that was spawned has not run `__init__`.
+        registration.register(self.prefix)  # A process that was spawned has not run `__init__`.
         predictions: Predictions = [[] for _ in docs]
         places = []
         for number, doc in enumerate(docs):

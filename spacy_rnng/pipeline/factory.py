@@ -69,7 +69,7 @@ DEFAULT_MODEL = {
         "look_ahead": True,
         "partial_trees": 0,
         "k_best": 5,
-        "calibration": [0.52, 0.15],
+        "calibration": [0.516, 0.146],
         "required_spans": None,
         "uncrossed_spans": None,
         "dependencies": None,

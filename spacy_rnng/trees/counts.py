@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from .gaps import Filling, filling, gaps
+from .annotation.gaps import Filling, filling, gaps
 from .tree import Tree, extent
 from .words import normalise, split_case
 

@@ -17,8 +17,8 @@ from svgwrite.text import Text
 
 from ...errors import InputError
 from ...io.texts import printable
+from ...trees.annotation.notation import FullTree
 from ...trees.labels import EMPTY_TAG
-from ...trees.notation import FullTree
 from ...trees.tree import Child, extent
 
 #: svgling recurses.

@@ -10,10 +10,10 @@ from typing import Any
 import svgling.core
 import svgling.figure
 
-from ...doc.given import AnyTrees, parses_of
+from ...doc.queries.arguments import AnyTrees, parses_of
 from ...errors import InputError
 from ...io.texts import printable
-from ...trees.notation import FullTree, full_tree
+from ...trees.annotation.notation import FullTree, full_tree
 from ...trees.parses import Parse
 from ...trees.transitions.steps import steps
 from ...trees.tree import Tree

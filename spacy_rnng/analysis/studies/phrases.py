@@ -20,7 +20,7 @@ from ...pipeline.models import bundle
 from ...pipeline.models.architectures import shims
 from ...search.fixed_trees import ComposedTree, compose, joint_scores
 from ...search.protocol import GenerativeModel
-from ...trees.reading.given import read_given
+from ...trees.reading.single_tree import read_given
 from ...trees.tree import Tree
 
 #: A treebank or a `.spacy` corpus, parsed Docs, or trees.

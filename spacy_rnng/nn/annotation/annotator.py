@@ -18,8 +18,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...trees.family import Family
-from ...trees.gaps import Filling
+from ...trees.annotation.family import Family
+from ...trees.annotation.gaps import Filling
 from ...trees.labels import split_functions
 from ...trees.tree import Tree
 from ...trees.words import normalise

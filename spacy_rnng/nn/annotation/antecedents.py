@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...trees.annotation.family import Family
 from ...trees.arrays import Ints, Ragged
-from ...trees.family import Family
 from ..dropout import Dropout
 from ..engine.affine import Affine
 from ..engine.table import as_index

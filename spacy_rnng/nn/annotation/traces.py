@@ -17,9 +17,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...trees.annotation.family import Family
+from ...trees.annotation.gaps import Filling, fill, filling, gaps
 from ...trees.arrays import Ints
-from ...trees.family import Family
-from ...trees.gaps import Filling, fill, filling, gaps
 from ...trees.tree import Empty, Tree
 from ..dropout import Dropout
 from ..engine.affine import Affine

@@ -22,7 +22,7 @@ from ...nn.discriminative import Discriminative
 from ...nn.engine.modes import usual_modes
 from ...nn.generative import Generative
 from ...nn.words.lexicon import Lexicon
-from ...trees.gaps import Element
+from ...trees.annotation.gaps import Element
 from ...trees.transitions.in_order import InOrder
 from ...trees.transitions.system import TransitionSystem
 from ...trees.transitions.top_down import TopDown

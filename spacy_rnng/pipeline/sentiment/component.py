@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ...doc import sentiment
+from ...doc.extensions import sentiment
 from ...doc.records import Record, read_trees, record_key
 from ...doc.views import IndexedSentence, SentenceView, sentences_of
 from ...errors import InputError

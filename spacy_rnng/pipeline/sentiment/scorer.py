@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
+from ...doc.extensions.sentiment import character_key
 from ...doc.records import read_sentences
-from ...doc.sentiment import character_key
 from ...trees.sentiment.classes import gold_classes
 
 

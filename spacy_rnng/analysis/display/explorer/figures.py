@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ....doc.glossary import explain
+from ....doc.queries.glossary import explain
+from ....trees.annotation.notation import FullTree
 from ....trees.labels import EMPTY_TAG, coindex, without_indices
-from ....trees.notation import FullTree
 from ....trees.parses import Parse
 from ....trees.tree import Child
 from ..layout import FONT_FAMILY, FONT_SIZE, lay_out

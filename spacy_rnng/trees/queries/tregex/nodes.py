@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ...annotation.notation import full_tree
 from ...labels import EMPTY_TAG, base_label, join_label
-from ...notation import full_tree
 from ...tree import Child, Tree, escape
 
 ROOT = "ROOT"

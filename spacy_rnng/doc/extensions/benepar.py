@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span, Token
 
-from ..trees.ranges import Range
-from ..trees.tree import Child
-from .lookup import find_node
-from .views import SentenceView
+from ...trees.ranges import Range
+from ...trees.tree import Child
+from ..lookup import find_node
+from ..views import SentenceView
 
 
 def register(prefix: str) -> None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import InputError
-from ..trees.queries.roles.predicates import KINDS
-from ..trees.tree import Child
-from .export import ID
+from ...errors import InputError
+from ...trees.queries.roles.predicates import KINDS
+from ...trees.tree import Child
+from ..export import ID
+from ..views import SentenceView, views_of
 from .roles import sentence_predicates
-from .views import SentenceView, views_of
 
 if TYPE_CHECKING:
     import pandas as pd

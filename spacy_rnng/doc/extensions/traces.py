@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..trees.interchange import to_nltk
-from ..trees.notation import full_tree as in_notation
-from ..trees.tree import Child
-from .lookup import find_phrase, trim
-from .views import SentenceView
+from ...trees.annotation.notation import full_tree as in_notation
+from ...trees.interchange import to_nltk
+from ...trees.tree import Child
+from ..lookup import find_phrase, trim
+from ..views import SentenceView
 
 if TYPE_CHECKING:
     import nltk

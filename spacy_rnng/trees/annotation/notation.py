@@ -6,8 +6,8 @@ from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
 
-from .labels import EMPTY_TAG, join_label
-from .tree import Child, Phrase, Tree
+from ..labels import EMPTY_TAG, join_label
+from ..tree import Child, Phrase, Tree
 
 
 class FullTree(NamedTuple):

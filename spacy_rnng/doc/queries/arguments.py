@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TypeAlias
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..errors import InputError
-from ..trees.parses import Parse
-from ..trees.reading.given import read_given
-from ..trees.tree import Child, Tree
-from .lookup import find_phrase
-from .records import doc_from_tree
-from .views import views_of
+from ...errors import InputError
+from ...trees.parses import Parse
+from ...trees.reading.single_tree import read_given
+from ...trees.tree import Child, Tree
+from ..lookup import find_phrase
+from ..records import doc_from_tree
+from ..views import views_of
 
 if TYPE_CHECKING:
     import nltk

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import InputError
-from ..trees.queries.roles.predicates import Roles, find_roles
-from ..trees.tree import Phrase
-from .queries import require_english, views_in
-from .views import SentenceView
+from ...errors import InputError
+from ...trees.queries.roles.predicates import Roles, find_roles
+from ...trees.tree import Phrase
+from ..views import SentenceView
+from .phrases import require_english, views_in
 
 
 class Predicate(NamedTuple):

@@ -6,7 +6,7 @@ import re
 
 from spacy.glossary import GLOSSARY
 
-from ..trees.labels import base_label, function_tags
+from ...trees.labels import base_label, function_tags
 
 PHRASES = {
     "ADJP": "adjective phrase",

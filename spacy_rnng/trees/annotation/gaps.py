@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .labels import split_functions
-from .tree import Empty, Tree
+from ..labels import split_functions
+from ..tree import Empty, Tree
 
 
 class Element(NamedTuple):

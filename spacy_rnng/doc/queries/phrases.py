@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import InputError, NonConstituentException
-from ..trees.dependencies.conversion import collins_heads
-from ..trees.parses import Parse
-from ..trees.queries import complexity as measures
-from ..trees.queries import coordination
-from ..trees.queries.patterns import Node, compile_pattern, match
-from ..trees.tree import Child
-from .given import AnyTrees, parses_of, texts_of
-from .lookup import find_node, trim
-from .views import SentenceView, sentence_at, views_of
+from ...errors import InputError, NonConstituentException
+from ...trees.dependencies.conversion import collins_heads
+from ...trees.parses import Parse
+from ...trees.queries import complexity as measures
+from ...trees.queries import coordination
+from ...trees.queries.patterns import Node, compile_pattern, match
+from ...trees.tree import Child
+from ..lookup import find_node, trim
+from ..views import SentenceView, sentence_at, views_of
+from .arguments import AnyTrees, parses_of, texts_of
 
 
 class Match(NamedTuple):

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import InputError
-from ..trees.sentiment.classes import CLASSES
-from .lookup import find_phrase, trim
-from .records import Record
-from .views import IndexedSentence, sentence_at
+from ...errors import InputError
+from ...trees.sentiment.classes import CLASSES
+from ..lookup import find_phrase, trim
+from ..records import Record
+from ..views import IndexedSentence, sentence_at
 
 
 def register() -> None:

@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from .arrays import Bools, Ints
-from .tree import Tree
+from ..arrays import Bools, Ints
+from ..tree import Tree
 
 
 class Family:

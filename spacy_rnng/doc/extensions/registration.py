@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
-from ..trees.interchange import to_nltk
-from ..trees.measures import Measures, PartialTree, perplexity
-from ..trees.tree import Child
-from . import benepar, traces
-from .lookup import (
+from ...trees.interchange import to_nltk
+from ...trees.measures import Measures, PartialTree, perplexity
+from ...trees.tree import Child
+from ..lookup import (
     find_phrase,
     find_sentence,
     records_if_complete,
@@ -20,7 +19,7 @@ from .lookup import (
     stored_words,
     whitespace_head,
 )
-from .records import (
+from ..records import (
     Record,
     read_k_best,
     read_measures,
@@ -28,7 +27,8 @@ from .records import (
     read_sentences,
     write_records,
 )
-from .views import has_field, is_blank, sentence_at, views_of
+from ..views import has_field, is_blank, sentence_at, views_of
+from . import benepar, traces
 
 if TYPE_CHECKING:
     import nltk

@@ -1,0 +1,1 @@
+"""The `._` extensions."""

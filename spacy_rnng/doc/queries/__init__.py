@@ -1,0 +1,1 @@
+"""The functions that ask a parsed Doc about its phrases and verbs."""

@@ -1,0 +1,1 @@
+"""Function tags and empty nodes: their notation, and the arrays from which they are predicted."""
