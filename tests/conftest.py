@@ -29,3 +29,9 @@ def bundled():
     pipelines["sampling"].add_pipe("rnng_parser")
     pipelines["greedy"].add_pipe("rnng_parser", config={"inference": "greedy"})
     return pipelines
+
+
+@pytest.fixture(scope="session")
+def fitted(corpus, tmp_path_factory):
+    """Like `trained`, but it knows the sample by heart. Only slow tests can afford it."""
+    return train_both(corpus, tmp_path_factory.mktemp("fitted"), 30, 16)

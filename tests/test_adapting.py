@@ -135,11 +135,11 @@ def test_labelling_leaves_other_corpora_alone(corpus, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_distill_workflow_runs_on_a_users_text(trained, tmp_path):
+def test_the_distill_workflow_runs_on_a_users_text(fitted, tmp_path):
     shutil.copy(tiny.ROOT / "project.yml", tmp_path)
     for folder in ("scripts", "configs", "assets/sample"):
         shutil.copytree(tiny.ROOT / folder, tmp_path / folder)
-    shutil.copytree(trained / "pipeline", tmp_path / "training/sample/teacher/pipeline")
+    shutil.copytree(fitted / "pipeline", tmp_path / "training/sample/teacher/pipeline")
     shutil.copy(CONFIG, tmp_path / "configs" / "distill.cfg")  # Its sizes can be overridden.
     settings = {"schedule.discriminative.epochs": 1, "schedule.generative.epochs": 1}
     settings["paths.start"] = "training/sample/teacher/pipeline"

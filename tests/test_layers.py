@@ -68,7 +68,7 @@ def test_no_import_goes_round_in_a_circle():
 def test_no_analysis_knows_a_network():
     networks = {"spacy_rnng.nn.generative", "spacy_rnng.nn.discriminative"}
     users = {module.split(".")[1] for module, names in GRAPH.items() if networks & names}
-    assert users == {"pipeline"}
+    assert users == {"nn", "pipeline"}
 
 
 def test_every_library_that_is_imported_is_declared():

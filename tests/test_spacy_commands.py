@@ -61,8 +61,8 @@ def test_spacy_train_and_evaluate(corpus, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_package_loads_with_no_other_import(trained, tmp_path):
-    package(trained / "pipeline", tmp_path, name="trees", version="1.0.0", create_sdist=False)
+def test_a_package_loads_with_no_other_import(fitted, tmp_path):
+    package(fitted / "pipeline", tmp_path, name="trees", version="1.0.0", create_sdist=False)
     folder = tmp_path / "en_trees-1.0.0"
     assert "spacy-rnng" in (folder / "meta.json").read_text().replace("_", "-")
     shutil.copy(folder / "meta.json", folder / "en_trees")  # As building the package does.

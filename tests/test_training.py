@@ -9,7 +9,7 @@ import time
 import pytest
 import spacy
 import tiny
-from commands import MODEL, rnng, train, train_arguments, train_both
+from commands import MODEL, rnng, train, train_arguments
 
 from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
@@ -26,8 +26,8 @@ def parse_sample(nlp):
 
 
 @pytest.mark.slow
-def test_a_model_from_the_config_overfits_the_sample(corpus, tmp_path):
-    model = train_both(corpus, tmp_path, 30, 16) / "pipeline"
+def test_a_model_from_the_config_overfits_the_sample(fitted, corpus):
+    model = fitted / "pipeline"
     for inference in ("greedy", "sampling"):
         options = ["--model", model, "--inference", inference, "--json"]
         scores = json.loads(rnng("evaluate", corpus, *options).stdout)

@@ -7,6 +7,8 @@ from torch import nn
 
 from ..trees.transitions.derivations import NT
 from .controller import Controller
+from .discriminative import Discriminative
+from .engine.affine import Affine
 from .words.encoder import Encoder
 from .words.word_model import WordModel
 
@@ -23,6 +25,11 @@ def inherit(network: nn.Module, source: nn.Module) -> None:
         new = network.get_submodule(name)
         if isinstance(new, Controller) and isinstance(old, Controller):
             _grow_labels(new, old)
+            _start_unlikely(
+                new.actions, NT, NT + len(old.system.labels), NT + len(new.system.labels)
+            )
+        elif isinstance(new, Discriminative) and isinstance(old, Discriminative):
+            _start_unlikely(new.tagger, 0, len(old.tags), len(new.tags))
         elif isinstance(new, Encoder):
             new.words[len(old.get_parameter("words")) :] += new.words[0]
         elif isinstance(new, WordModel) and isinstance(old, WordModel):
@@ -39,6 +46,12 @@ def _grow_labels(new: Controller, old: Controller) -> None:
         weights = new.get_parameter(name).transpose(0, axis)
         rows = [old.get_parameter(name).shape[axis] - 1, -1]
         weights[rows] = weights[rows[::-1]]
+
+
+def _start_unlikely(layer: Affine, first: int, known: int, count: int) -> None:
+    """Add the known outputs' mean to the new ones. Left near 0, they could beat all the known."""
+    for weights in layer.parameters():
+        weights[..., known:count] += weights[..., first:known].mean(-1, keepdim=True)
 
 
 def _grow_words(new: WordModel, old: WordModel) -> None:
