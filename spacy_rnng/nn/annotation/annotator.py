@@ -65,6 +65,7 @@ class Annotator(nn.Module):
         )
         self.dropout = Dropout()
 
+    @torch.no_grad()
     def forward(
         self, trees: Sequence[Tree], vectors: Tensor, *, functions: bool, traces: bool
     ) -> list[Tree]:
