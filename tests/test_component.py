@@ -136,6 +136,7 @@ def test_speech_and_capitals_get_a_subject_and_a_predicate(nlp, text):
 @pytest.mark.parametrize(
     "long", ["We saw " + "a cat and " * 300 + "a dog.", "Ann said that " * 140 + "it rained."]
 )
+@pytest.mark.slow
 def test_a_long_sentence_gets_a_tree_and_leaves_its_neighbours_alone(nlp, long):
     first, middle, last = nlp(f"Birds sing. {long} Birds sing.").sents
     assert middle._.tree.leaves() == [token.text for token in middle] and not middle._.is_fallback

@@ -195,6 +195,7 @@ def test_docs_and_getters_can_be_pickled(doc):
     assert pickle.dumps((doc, Underscore.get_state()))
 
 
+@pytest.mark.slow
 def test_a_new_process_needs_only_the_extensions(doc, tmp_path):
     DocBin(docs=[doc], store_user_data=True).to_disk(tmp_path / "docs.spacy")
     values = "[doc._.trees, doc._.attention_heads, doc._.lm_score, doc._.constituents]"

@@ -259,6 +259,7 @@ NODES = st.recursive(
 FIRST = st.one_of(LABELS, st.sampled_from(["*", "__", "/^S/", "/R/"]))
 
 
+@pytest.mark.slow
 @seeded
 @given(FIRST, relations(NODES), st.integers(0, 190))
 def test_tgreps_patterns_keep_their_results(first, rest, start):

@@ -84,6 +84,7 @@ def test_importance_sampling_converges_to_the_sum_over_all_trees(composition):
     assert errors[1] < 0.005 < errors[0]
 
 
+@pytest.mark.slow
 def test_in_order_sampling_converges_to_the_sum_over_all_trees():
     system = InOrder("AB", **BOUNDS)
     q, p = tiny.discriminative(system), tiny.generative(system)

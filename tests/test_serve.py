@@ -41,6 +41,7 @@ OVERHANGING = """(svg) => [...svg.querySelectorAll("text")].filter((text) => {
         || own.bottom > all.bottom || text.getBBox().width > column;
 }).map((text) => text.textContent)"""
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
 
 
