@@ -46,7 +46,7 @@ docs: install
 
 install: .venv/installed
 
-.venv/installed: requirements.txt setup.cfg
+.venv/installed: requirements.txt setup.cfg setup.py $(wildcard spacy_rnng/native/*.[ch])
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .

@@ -12,14 +12,27 @@ from importlib.util import resolve_name
 import pytest
 import tiny
 
-LAYERS = ["io", "trees", "nn", "search", "doc", "pipeline", "training", "jobs", "analysis", "cli"]
+LAYERS = [
+    "io",
+    "trees",
+    "native",
+    "nn",
+    "search",
+    "doc",
+    "pipeline",
+    "training",
+    "jobs",
+    "analysis",
+    "cli",
+]
 NO_SPACY = {"spacy", "thinc"}
 #: Libraries, and earlier layers, that a layer does without.
 FORBIDDEN = {
     "io": {"torch", *NO_SPACY},
     "trees": {"torch", *NO_SPACY},
+    "native": {"torch", *NO_SPACY},
     "nn": NO_SPACY,
-    "search": {"nn", "torch", *NO_SPACY},
+    "search": {"native", "nn", "torch", *NO_SPACY},
     "doc": {"nn", "search", "torch"},
     "analysis": {"torch"},
 }

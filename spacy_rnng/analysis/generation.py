@@ -16,6 +16,7 @@ from ..pipeline.loading import PipelineSource, find_parser, load, pipe_with
 from ..search.generation import next_tokens, sample_sentences
 from ..search.protocol import GenerativeModel
 from ..search.settings import Sizes
+from ..trees.spacing import with_penn_negation
 from ..trees.tree import Tree
 from ..trees.words import normalise
 
@@ -53,7 +54,7 @@ def generate(
         temperature=temperature,
         max_words=max_words,
     )
-    sentences = [(*words, *own[len(words) :]) for own, _ in samples]
+    sentences = [(*words, *with_penn_negation(own[len(words) :])) for own, _ in samples]
     docs = (doc_from_words(nlp.vocab, own) for own in sentences)
     tagged = pipe_with(nlp, docs, inference="greedy", attention=False)
     return [

@@ -14,6 +14,7 @@ from .convert import convert
 from .dependencies import dependencies
 from .evaluate import evaluate
 from .generate import generate, next_words
+from .info import info
 from .label import label
 from .new_project import new_project
 from .paper import paper
@@ -30,6 +31,7 @@ from .train import train
 app = typer.Typer(
     help="Parse with, train and study Recurrent Neural Network Grammars.", no_args_is_help=True
 )
+app.command("info")(info)
 app.command("parse")(parse)
 app.command("search")(search)
 app.command("complexity")(complexity)

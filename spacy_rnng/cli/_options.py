@@ -19,11 +19,13 @@ EXISTING = typer.Option("keep", help="What to do with a different model in the o
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for the CPU.")
 JOBS = typer.Option(1, min=1, help="Processes, which share the cores.")
 OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
-MODEL = typer.Option(None, help="A pipeline's folder or package. Default: the bundled model.")
+MODEL = typer.Option(
+    None, help="en_sm (the default), en_trf, en_lm, or a pipeline's folder or package."
+)
 INFERENCE = typer.Option(None, help="sampling, greedy or beam. Default: the pipeline's setting.")
 SAMPLES = typer.Option(None, help="Samples for each sentence. Default: the pipeline's setting.")
 BEAM_SIZE = typer.Option(None, help="Hypotheses kept between words. Usually 100.")
-WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 10.")
+WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 20.")
 FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the word. Usually 1.")
 LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
 TREES = typer.Argument(..., help="A treebank, a .spacy corpus, or - for standard input.")

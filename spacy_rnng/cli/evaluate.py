@@ -77,6 +77,8 @@ def _report(scores: dict[str, Any]) -> Iterator[str]:
             yield f"{name:<22}{100 * scores[key]:>9.2f}"
     if scores["perplexity"] is not None:
         yield f"{'Perplexity':<22}{scores['perplexity']:>9.1f}"
+    if "lm_perplexity" in scores:
+        yield f"{'  language model alone':<22}{scores['lm_perplexity']:>9.1f}"
     yield f"{'Words per second':<22}{scores['words_per_second']:>9,.0f}"
     for kind, title in _TABLES.items():
         if rows := scores[f"{kind}_per_type"]:

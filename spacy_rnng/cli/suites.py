@@ -101,11 +101,19 @@ def pairs(
 
 def _write(report: Report, file: TextIO, as_json: bool) -> None:
     if as_json:
-        suites = {name: suite._asdict() for name, suite in report.suites.items()}
-        print(json.dumps({"suites": suites, "mean": report.mean._asdict()}, indent=2), file=file)
+        print(json.dumps(_as_json(report), indent=2), file=file)
         return
-    rows = [*report.suites.items(), (f"Mean of {len(report.suites)}", report.mean)]
-    width = max(len(name) for name, _ in rows)
-    print(f"{'Suite':{width}}   Items  Accuracy  95% interval", file=file)
-    for name, (items, accuracy, low, high) in rows:
-        print(f"{name:{width}}  {items:6}  {accuracy:8.1f}  {low:5.1f} – {high:.1f}", file=file)
+    names = [*report.suites, f"Mean of {len(report.suites)}"]
+    width, alone = max(map(len, names)), report.lm_alone
+    title = "   LM alone  95% interval" if alone else ""
+    print(f"{'Suite':{width}}   Items  Accuracy  95% interval{title}", file=file)
+    columns = ([*own.suites.values(), own.mean] for own in filter(None, [report, alone]))
+    for name, *row in zip(names, *columns):
+        cells = (f"{own.accuracy:8.1f}  {own.low:5.1f} – {own.high:<5.1f}" for own in row)
+        print(f"{name:{width}}  {row[0].items:6}  {'  '.join(cells)}".rstrip(), file=file)
+
+
+def _as_json(report: Report) -> dict[str, object]:
+    suites = {name: suite._asdict() for name, suite in report.suites.items()}
+    alone = {"lm_alone": _as_json(report.lm_alone)} if report.lm_alone else {}
+    return {"suites": suites, "mean": report.mean._asdict(), **alone}

@@ -34,6 +34,11 @@ class Unit(StrEnum):
     word = "word"
 
 
+class Context(StrEnum):
+    doc = "doc"
+    sentence = "sentence"
+
+
 class SideBySide(StrEnum):
     regions = "regions"
     conditions = "conditions"
@@ -74,6 +79,14 @@ def surprisal(
         None, help="What marks the target words, such as '*' or '[]'. With '', nothing does."
     ),
     raw_cells: bool = RAW_CELLS,
+    context: Context | None = typer.Option(
+        None, help="Whether en_lm reads a passage's earlier sentences (doc, the default) or not."
+    ),
+    context_column: str | None = typer.Option(
+        None, help="Text to read first and not score. Default: a column named context. '' for none."
+    ),
+    predictors: bool = typer.Option(False, "--predictors", help="Add length and log_frequency."),
+    spillover: int = typer.Option(0, help="Add those and surprisal for so many earlier rows too."),
 ) -> None:
     """Add surprisal and parsing effort to a table of sentences, regions or words."""
     from ..analysis.surprisal.plots import PlotWarning
@@ -106,6 +119,10 @@ def surprisal(
         sheet=sheet,
         encoding=encoding,
         watch=watch_docs,
+        context=context and context.value,
+        context_column=context_column,
+        predictors=predictors,
+        spillover=spillover,
         beam_size=beam_size,
         word_beam_size=word_beam_size,
         fast_track=fast_track,

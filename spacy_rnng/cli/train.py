@@ -47,6 +47,11 @@ def train(
         f"{verb} the {part} model: {len(run.train):,} trees, {words:,} words, "
         f"{run.schedule.epochs} epochs. Losses are nats per word."
     )
+    with tqdm(
+        total=words + int(run.dev.lengths.sum()), unit=" words", disable=None, leave=False, delay=1
+    ) as bar:
+        for read_words in run.prepare():
+            bar.update(read_words)
     for row in progress.rows:
         _print_row(row)
     while progress.epoch < run.schedule.epochs:

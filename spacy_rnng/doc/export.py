@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ..trees.annotation.notation import full_tree
 from ..trees.dependencies.conversion import Rules, to_dependencies
 from ..trees.dependencies.universal_tags import universal_tags
-from ..trees.measures import perplexity
+from ..trees.measures import fluency, perplexity
 from .queries.roles import require_functions
 from .views import SentenceView, views_of
 
@@ -53,6 +53,11 @@ def to_jsonl(docs: Iterable[Doc]) -> Iterator[str]:
             }
             if tree.functions is not None or tree.empties is not None:
                 sentence["full_tree"] = full_tree(tree).tree.to_brackets()
+            if lm_score is not None and view.parse.unigram_score is not None:
+                sentence["fluency"] = fluency(lm_score, view.parse.unigram_score, len(tree.words))
+            if view.parse.lm_surprisals is not None:
+                sentence["lm_surprisal"] = view.parse.lm_surprisals
+                sentence["lm_context"] = view.parse.lm_context
             if reading := view.parse.reading:
                 sentence["surprisal"] = [word.surprisal for word in reading.words]
                 sentence["end_surprisal"] = reading.end_surprisal

@@ -46,7 +46,7 @@ def realign(
     tree = edit(parse.tree, kept, words, tags, gaps.__getitem__)
     # Measures belong to the stored words. `lookup.stored_words` finds those of a token.
     confidence = parse.confidence and [parse.confidence[number] for number in kept]
-    parse = parse._replace(reading=None, confidence=confidence)
+    parse = parse._replace(reading=None, lm_surprisals=None, confidence=confidence)
     if parse.attention is None:
         return parse._replace(tree=tree)
     leaf_of_word = [bisect_right(starts, start) - 1 for start in word_starts]

@@ -56,6 +56,9 @@ class StoredSentence(NamedTuple):
             is_fallback=record.get("is_fallback", False),
             reading=_read_reading(record) if "measures" in record else None,
             confidence=record.get("confidence"),
+            unigram_score=record.get("unigram_score"),
+            lm_surprisals=record.get("lm_surprisals"),
+            lm_context=record.get("lm_context"),
         )
 
 
@@ -167,6 +170,11 @@ def _make_record(parse: Parse, text: str, offset: int, word_starts: list[int]) -
         record["attention"] = [list(map(float, weights)) for weights in parse.attention]
     if parse.lm_score is not None:
         record["lm_score"] = float(parse.lm_score)
+    if parse.unigram_score is not None:
+        record["unigram_score"] = float(parse.unigram_score)
+    if parse.lm_surprisals is not None:
+        record["lm_surprisals"] = list(map(float, parse.lm_surprisals))
+        record["lm_context"] = parse.lm_context
     if parse.confidence is not None:
         record["confidence"] = list(map(float, parse.confidence))
     if parse.k_best is not None:

@@ -30,7 +30,7 @@ from .tables import write_table
 
 _LOADING = Lock()
 #: How often a format's content has changed. Chunks from before a change are not reused.
-REVISIONS = {"conllu": 1, "spacy": 1}
+REVISIONS = {"conllu": 2, "spacy": 1}
 
 
 @dataclass(frozen=True)

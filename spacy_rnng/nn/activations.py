@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.arrays import Ints
 from ..trees.transitions.derivations import Derivations
 from .controller import Controller
+from .engine.modes import inference
 from .engine.table import as_index
 from .history import Histories
 from .stack import Stacks
@@ -36,10 +39,14 @@ class Activations:
         self.summaries = Summaries(controller, capacity, words)
         if buffer is not None:
             self.summaries.set_buffer(buffer)
-        self.update()
+        self._extend()
 
+    @inference
     def update(self) -> None:
-        """Compute the nodes that have been added since the last call."""
+        """In a search, compute the nodes that have been added since the last call."""
+        self._extend()
+
+    def _extend(self) -> None:
         done, nodes = self.summaries.u.size, self.derivations.nodes
         if not (steps := self.derivations.steps_from(done)):
             return
@@ -59,6 +66,28 @@ class Activations:
         self._words[as_index(places, words)] = words
         if self.stacks is not None:
             self.stacks.replace_words(places, words)
+
+    def set_buffer(self, buffer: Buffer) -> None:
+        self.summaries.set_buffer(buffer)
+
+    def u(self, at: Ints) -> Tensor:
+        return self.summaries.u[at]
+
+    @inference
+    def next_actions(self, at: Ints) -> NDArray[np.float32]:
+        return self.action_logits(at).cpu().numpy()
+
+    def attention(self, reduces: Ints) -> list[list[float]]:
+        assert self.stacks is not None
+        return self.stacks.attention(reduces)
+
+    def gates(self, reduces: Ints) -> list[float]:
+        assert self.stacks is not None
+        return self.stacks.gates(reduces)
+
+    def phrase_vectors(self, reduces: Ints) -> NDArray[np.float32]:
+        assert self.stacks is not None
+        return self.stacks.vectors(reduces)
 
     def action_logits(self, at: Ints) -> Tensor:
         legal = self.system.legal(self.derivations, at, known_length=self._known_length)

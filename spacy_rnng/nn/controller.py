@@ -11,7 +11,7 @@ from ..trees.transitions.system import TransitionSystem
 from .composition import COMPOSITIONS
 from .composition.attention import GatedAttention
 from .dropout import Dropout
-from .engine.affine import Affine
+from .engine.affine import Affine, Packing
 from .lstm import StackLSTM
 
 
@@ -29,6 +29,8 @@ class Settings:
     #: Whether the history reads the bracketed tree, with its words and closing labels. With no
     #: stack and no buffer, that is the model of Choe and Charniak 2016.
     linearised: bool = False
+    #: Whether attention also sees each child's place in its phrase, as head rules do.
+    places: bool = False
 
     def __post_init__(self) -> None:
         if self.composition not in COMPOSITIONS:
@@ -43,7 +45,7 @@ class Settings:
                 raise InputError(f"An RNNG's {name} must be at least 1.")
 
 
-class Controller(nn.Module):
+class Controller(Packing):
     """`summary.py` has its equations, and `Activations` runs it over a batch."""
 
     def __init__(self, system: TransitionSystem, settings: Settings) -> None:
@@ -64,6 +66,8 @@ class Controller(nn.Module):
             self.composition = COMPOSITIONS[settings.composition](
                 labels, width, settings.summary_width
             )
+            if settings.places and isinstance(self.composition, GatedAttention):
+                self.composition.add_places()
             self.stack = lstm()
             self.from_stack = Affine(width, settings.summary_width)
         if settings.history:

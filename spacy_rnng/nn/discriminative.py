@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from ..errors import InputError
 from ..trees.annotation.gaps import Filling
+from ..trees.arrays import Floats, Ints
 from ..trees.transitions.derivations import Derivations
 from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
@@ -19,9 +20,9 @@ from .annotation.annotator import Annotator
 from .controller import Controller, Settings
 from .engine.affine import Affine
 from .engine.modes import inference
-from .engine.single_path import SinglePath
 from .engine.table import as_index
 from .passes import ActionPass
+from .spans import SpanScorer
 from .summary import Buffer
 
 
@@ -42,6 +43,7 @@ class Discriminative(nn.Module):
         words: Sequence[str] = (),
         functions: Sequence[str] = (),
         fillings: Sequence[Filling] = (),
+        span_width: int = 0,
     ) -> None:
         super().__init__()
         self.controller = Controller(system, settings)
@@ -49,45 +51,60 @@ class Discriminative(nn.Module):
         self._tag_numbers = {tag: i for i, tag in enumerate(tags)}
         self.word = Affine(inputs, settings.width)
         self.tagger = Affine(inputs, len(tags))
-        if settings.buffer:
+        if settings.buffer or span_width:
             # The vectors that stand before and after a sentence.
             self.edges = nn.Parameter(torch.zeros(2, inputs))
+        if settings.buffer:
             self.from_buffer = Affine(2 * inputs, settings.summary_width)
         self.annotator = None
         if functions or fillings:
             self.annotator = Annotator(inputs, system.labels, words, functions, fillings)
+        self.spans = SpanScorer(2 * inputs, span_width, system.labels) if span_width else None
 
     @property
     def system(self) -> TransitionSystem:
         return self.controller.system
 
-    @inference
-    def begin(
-        self, derivations: Derivations, vectors: Tensor, *, branches: bool = True
-    ) -> ActionPass | SinglePath:
-        """A pass for a search."""
-        if not branches and SinglePath.suits(self.controller, derivations, vectors):
-            buffer = self._read_buffer(derivations, vectors)
-            return SinglePath(self.controller, derivations, self.word(vectors), buffer)
-        return ActionPass(self._activations(derivations, vectors))
+    @property
+    def scores_phrases(self) -> bool:
+        return self.spans is not None
 
-    def _activations(self, derivations: Derivations, vectors: Tensor) -> Activations:
-        has_buffer = self.controller.settings.buffer
-        return Activations(
-            self.controller,
-            derivations,
-            words=self.word(vectors),
-            buffer=self._read_buffer(derivations, vectors) if has_buffer else None,
-            known_length=True,
+    @inference
+    def begin(self, derivations: Derivations, vectors: Tensor) -> ActionPass:
+        """A pass for a search."""
+        words, buffer = self.word(vectors), self._read_buffer(derivations, vectors)
+        return ActionPass(
+            self.controller, derivations, words=words, buffer=buffer, known_length=True
         )
 
-    def _read_buffer(self, derivations: Derivations, vectors: Tensor) -> Buffer:
+    def _activations(self, derivations: Derivations, vectors: Tensor) -> Activations:
+        words, buffer = self.word(vectors), self._read_buffer(derivations, vectors)
+        return Activations(
+            self.controller, derivations, words=words, buffer=buffer, known_length=True
+        )
+
+    def _read_buffer(self, derivations: Derivations, vectors: Tensor) -> Buffer | None:
+        if not self.controller.settings.buffer:
+            return None
+        return Buffer(self._fences(derivations, vectors), self.from_buffer)
+
+    def _fences(self, derivations: Derivations, vectors: Tensor) -> Tensor:
+        """The vectors on either side of each position."""
         words = np.arange(len(vectors))
         behind = np.insert(words, derivations.word_starts, len(vectors))
         ahead = np.insert(words, derivations.word_ends, len(vectors) + 1)
         sides = as_index(np.column_stack([behind, ahead]).ravel(), vectors)
         around = torch.cat([vectors, self.edges]).index_select(0, sides)
-        return Buffer(around.view(len(behind), -1), self.from_buffer)
+        return around.view(len(behind), -1)
+
+    @inference
+    def score_phrases(
+        self, derivations: Derivations, vectors: Tensor, labels: Ints, starts: Ints, ends: Ints
+    ) -> Floats:
+        assert self.spans is not None
+        sentences = derivations.word_ends.searchsorted(starts, "right")
+        odds = self.spans(self._fences(derivations, vectors), starts + sentences, ends + sentences)
+        return odds.cpu().numpy()[np.arange(len(labels)), labels].astype(np.float64)
 
     @inference
     def predict_tags(self, vectors: Tensor) -> list[str]:
@@ -102,7 +119,7 @@ class Discriminative(nn.Module):
         return self.annotator(trees, vectors, functions=functions, traces=traces)
 
     def loss(self, trees: Sequence[Tree], vectors: Tensor) -> Tensor:
-        """−Σ log q(tree | words) − Σ log q(tag | words), and the same for any annotation."""
+        """−log q of the trees and of the tags, and the same for any spans and annotation."""
         try:
             tags = np.array([self._tag_numbers[tag] for tree in trees for tag in tree.tags])
         except KeyError as error:
@@ -113,4 +130,6 @@ class Discriminative(nn.Module):
             self.tagger(vectors), as_index(tags, vectors), reduction="sum"
         )
         loss = tagging - self._activations(derivations, vectors).taken_actions().sum()
+        if self.spans:
+            loss = loss + self.spans.loss(trees, self._fences(derivations, vectors))
         return loss + self.annotator.loss(trees, vectors) if self.annotator else loss

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..trees.arrays import Floats, Ints
 from ..trees.dependencies.conversion import Rules
 from ..trees.dependencies.head_children import head_children
 from ..trees.transitions.derivations import SHIFT, Derivations
@@ -27,7 +29,47 @@ from .words.lexicon import Lexicon, Tokens
 from .words.word_model import WordModel
 
 
-class Generative(nn.Module):
+class Joint(nn.Module):
+    """What every model of p(words, tree) has."""
+
+    controller: Controller
+
+    @property
+    def lexicon(self) -> Lexicon:
+        raise NotImplementedError
+
+    @property
+    def system(self) -> TransitionSystem:
+        return self.controller.system
+
+    @property
+    def has_attention(self) -> bool:
+        return self.controller.has_attention
+
+    @property
+    def phrase_width(self) -> int:
+        return self.controller.settings.width * self.controller.settings.stack
+
+    def log_frequencies(self, words: Sequence[str]) -> Floats:
+        return self.lexicon.unigram(self.lexicon.encode(words))
+
+    def per_million(self, words: Sequence[str]) -> Floats:
+        lexicon, rows = self.lexicon, self.lexicon.encode(words).words
+        counts = np.where(rows < lexicon.class_count, 1, lexicon.counts[rows])
+        return counts * 1e6 / lexicon.counts.sum()
+
+    def guidance(
+        self, activations: Activations, trees: Sequence[Tree], ends: Ints, rules: Rules | None
+    ) -> Tensor | float:
+        """−Σ log of the attention on each phrase's head child by these rules."""
+        if not (rules and self.has_attention and activations.stacks):
+            return 0.0
+        heads = np.concatenate([head_children(tree, rules) for tree in trees])
+        reduces = self.system.reduces(activations.derivations, ends).values
+        return -activations.stacks.attention_on(reduces, heads).float().clamp(min=1e-20).log().sum()
+
+
+class Generative(Joint):
     """SHIFT is GEN here: it also pays for its word. The buffer holds the words so far.
 
     Nothing that it computes at a node depends on a later word or on the sentence's length.
@@ -44,20 +86,8 @@ class Generative(nn.Module):
             self.from_buffer = Affine(width, settings.summary_width)
 
     @property
-    def system(self) -> TransitionSystem:
-        return self.controller.system
-
-    @property
     def lexicon(self) -> Lexicon:
         return self.word_model.lexicon
-
-    @property
-    def has_attention(self) -> bool:
-        return self.controller.has_attention
-
-    @property
-    def phrase_width(self) -> int:
-        return self.controller.settings.width * self.controller.settings.stack
 
     @property
     def shares_prefixes(self) -> bool:
@@ -69,27 +99,24 @@ class Generative(nn.Module):
         """A pass for a search. `words` are the whole batch's."""
         tokens = self.lexicon.encode(words)
         read = partial(self._read_buffer, derivations) if self.controller.settings.buffer else None
-        return GenerativePass(self._activations(derivations, tokens), self.word_model, tokens, read)
+        return GenerativePass(self.controller, derivations, self.word_model, tokens, read)
+
+    def openings(self, prefix: Sequence[str]) -> list[tuple[float, Self]]:
+        return [(0.0, self)]
 
     def loss(self, trees: Sequence[Tree], guided_heads: Rules | None = None) -> Tensor:
         """−Σ log p(words, tree), which is over all actions and the word of each GEN.
 
-        `guided_heads` adds −Σ log of the attention on each phrase's head child by those rules.
+        `guided_heads` adds the `guidance` by those rules.
         """
         derivations, ends = self.system.replay(trees)
         tokens = self.lexicon.encode([word for tree in trees for word in tree.words])
         activations = self._activations(derivations, tokens)
         shifts = derivations[np.flatnonzero(derivations.nodes.action == SHIFT)]
-        u = self.controller.dropout(activations.summaries.u[shifts.previous])
+        u = self.controller.dropout(activations.u(shifts.previous))
         words = self.word_model.log_probabilities(u, tokens.pick(shifts.word - 1))
         loss = -activations.taken_actions().sum() - words.sum()
-        if guided_heads and self.has_attention and activations.stacks:
-            heads = np.concatenate([head_children(tree, guided_heads) for tree in trees])
-            weights = activations.stacks.attention_on(
-                self.system.reduces(derivations, ends).values, heads
-            )
-            loss = loss - weights.float().clamp(min=1e-20).log().sum()
-        return loss
+        return loss + self.guidance(activations, trees, ends, guided_heads)
 
     def _activations(self, derivations: Derivations, tokens: Tokens) -> Activations:
         words = self.word_model.embed(tokens)

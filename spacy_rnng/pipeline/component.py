@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -23,19 +24,20 @@ from ..nn.engine.products import has_bfloat16
 from ..nn.engine.threads import map_in_threads, thread_count
 from ..search.batching import PARALLEL_BATCHES, make_batches
 from ..search.parsing import parse_sentences
-from ..search.protocol import DiscriminativeModel, GenerativeModel
+from ..search.protocol import DiscriminativeModel, GenerativeModel, ReadingModel
 from ..search.settings import Decoder
 from ..trees.counts import Counts
 from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse, fallback
 from ..trees.queries.patterns import compile_pattern
-from . import encoding
+from . import encoding, passages
 from .checked_pipe import CheckedPipe
 from .constraints import SpanKeys
 from .encoding import Place
 from .models import architectures, bundle, inventories
 from .models.starting_weights import read_start
 from .score_weights import claim_share
+from .shipped import DEFAULT, find_shipped
 
 PARTS = ("discriminative", "generative")
 #: `pipe` holds Docs until they have this many tokens, whatever the `batch_size`.
@@ -72,7 +74,14 @@ class RNNGParser(CheckedPipe):
         traces: bool = True,
         guided_heads: str | None = None,
         overwrite_tags: bool = False,
+        pretrained: str = DEFAULT,
+        base_model: str | None = None,
+        tuned: Mapping[str, Any] | None = None,
     ) -> None:
+        if base_model is not None and find_shipped(pretrained).base_model is None:
+            raise InputError(
+                f"base_model is set, but {pretrained} needs none. Set `pretrained` too."
+            )
         if max_length < 1:
             raise InputError(f"max_length is {max_length}, but must be at least 1.")
         if not set(frozen) <= set(PARTS):
@@ -83,6 +92,9 @@ class RNNGParser(CheckedPipe):
             raise InputError(f"guided_heads is {guided_heads!r}. Use stanford, collins or null.")
         super().__init__(vocab, model, name)
         self.decoder = decoder
+        self.pretrained, self.base_model = pretrained, base_model
+        #: The settings that the config leaves to the model. They are saved with its weights.
+        self.cfg["tuned"] = dict(tuned or {})
         self.max_length = max_length
         self.frozen = tuple(frozen)
         self.scorer = scorer
@@ -107,7 +119,9 @@ class RNNGParser(CheckedPipe):
     def labels(self) -> tuple[str, ...]:
         """The phrase labels."""
         if bundle.is_empty(self.model):
-            return tuple(bundle.labels()) if self.vocab.lang == bundle.LANGUAGE else ()
+            return (
+                tuple(bundle.labels(self.pretrained)) if self.vocab.lang == bundle.LANGUAGE else ()
+            )
         return tuple([*architectures.shims(self.model).values()][-1].inventory["labels"])
 
     def __call__(self, doc: Doc, **settings: Any) -> Doc:
@@ -145,6 +159,8 @@ class RNNGParser(CheckedPipe):
                     "so it gets a flat tree and no score. Span._.is_fallback marks it.",
                     stacklevel=1,
                 )
+        if places and decoder.needs_generative and isinstance(generative, ReadingModel):
+            places = passages.read_places(generative, docs, places, decoder.context)
         if places:
             encode = encoding.make_encoder(self.model.get_ref("tok2vec"), docs)
 
@@ -161,6 +177,7 @@ class RNNGParser(CheckedPipe):
             threads = PARALLEL_BATCHES if encoding.suits_threads(self.model) else 1
             for batch, parses in zip(batches, map_in_threads(parse_batch, batches, threads)):
                 for place, parse in zip(batch, parses):
+                    parse = passages.with_own_surprisals(parse, place, decoder.context)
                     predictions[place.doc].append((place.leaves, parse))
         return [sorted(found, key=lambda pair: pair[0][0]) for found in predictions]
 
@@ -177,7 +194,7 @@ class RNNGParser(CheckedPipe):
         self, decoder: Decoder | None = None
     ) -> tuple[DiscriminativeModel, GenerativeModel | None]:
         """The torch models, which are the bundled ones if there are no others."""
-        bundle.ensure_weights(self.model, self.vocab.lang)
+        self.ensure_weights()
         networks = {name: shim.network for name, shim in architectures.shims(self.model).items()}
         if "discriminative" not in networks:
             raise InputError("Parsing needs a discriminative model. See `spacy rnng assemble`.")
@@ -187,6 +204,10 @@ class RNNGParser(CheckedPipe):
                 "or add one with `spacy rnng assemble`."
             )
         return networks["discriminative"], networks.get("generative")
+
+    def ensure_weights(self) -> None:
+        """Load the shipped model, unless there are weights already."""
+        bundle.ensure_weights(self.model, self.vocab.lang, self.pretrained, self.base_model)
 
     def initialize(
         self,
@@ -198,7 +219,7 @@ class RNNGParser(CheckedPipe):
     ) -> None:
         """Draw new weights for the labels and words of `counts`, or else of the examples.
 
-        With `start`, a pipeline or "bundled", take its weights and add only what is new.
+        With `start`, a pipeline or a shipped model, take its weights and add only what is new.
         Without any tree there is nothing to train on, and the bundled model is loaded.
         """
         validate_get_examples(get_examples, "RNNGParser.initialize")
@@ -213,7 +234,7 @@ class RNNGParser(CheckedPipe):
         elif start:
             raise InputError(f"There are no trees to train on after starting from {start}.")
         else:
-            bundle.ensure_weights(self.model, self.vocab.lang)
+            self.ensure_weights()
 
     def update(
         self,
@@ -240,7 +261,7 @@ class RNNGParser(CheckedPipe):
                 warnings.warn(_NO_TREES.format(self.name), InputWarning, stacklevel=1)
             return losses
         self._is_untrained = False
-        bundle.ensure_weights(self.model, self.vocab.lang)
+        self.ensure_weights()
         set_dropout_rate(self.model, drop)
         per_word = 1 / sum(len(tree.words) for tree in trees)
         if tok2vec is not None and "discriminative" not in self.frozen:
@@ -264,10 +285,26 @@ class RNNGParser(CheckedPipe):
         self._keep_bundle()
         super().to_disk(path, exclude=exclude)
 
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        with self._taking_tuned():
+            return super().from_bytes(bytes_data, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        with self._taking_tuned():
+            return super().from_disk(path, exclude=exclude)
+
+    @contextmanager
+    def _taking_tuned(self) -> Iterator[None]:
+        left_open = self.cfg["tuned"]
+        yield
+        tuned = {name: self.cfg["tuned"].get(name, own) for name, own in left_open.items()}
+        tuned = {name: tuple(own) if isinstance(own, list) else own for name, own in tuned.items()}
+        self.cfg["tuned"], self.decoder = tuned, self.decoder.but(**tuned)
+
     def _keep_bundle(self) -> None:
         # A saved pipeline must not come to depend on a later release's bundle.
         if self.vocab.lang == bundle.LANGUAGE:
-            bundle.ensure_weights(self.model, self.vocab.lang)
+            self.ensure_weights()
 
 
 def _buffer(stream: Iterable[Doc], batch_size: int) -> Iterator[list[Doc]]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import torch
 from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Model, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 from torch import Tensor
 
@@ -25,6 +25,7 @@ from ..trees.transitions.constraints import Constraints
 from ..trees.tree import Tree
 from ..trees.words import normalise
 from .models import tok2vec as own_encoder
+from .models.arrays import to_tensor
 
 
 class Place(NamedTuple):
@@ -73,13 +74,13 @@ def is_listener(tok2vec: Model) -> bool:
 def suits_threads(model: Model) -> bool:
     """Whether batches may run in threads: on a CPU, with no encoder that might mind."""
     tok2vec = model.get_ref("tok2vec")
-    is_safe = tok2vec.name == own_encoder.NAME or is_listener(tok2vec)
+    is_safe = own_encoder.is_own(tok2vec) or is_listener(tok2vec)
     return is_safe and model.ops.device_type == "cpu"
 
 
 def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]], Tensor]:
     """The function from some of these Docs' sentences to their words' vectors, end to end."""
-    if tok2vec.name == own_encoder.NAME:
+    if own_encoder.is_own(tok2vec):
 
         @inference
         def encode(places: Sequence[Place]) -> Tensor:
@@ -102,7 +103,7 @@ def begin_update(
 ) -> tuple[Floats2d, Callable[[Floats2d], Any]]:
     """The sentences' vectors end to end, and the callback that takes their gradient."""
     rows: list[tuple[int, Any]] = [(number, slice(None)) for number in range(len(places))]
-    if tok2vec.name == own_encoder.NAME:
+    if own_encoder.is_own(tok2vec):
         outputs, backprop = tok2vec.begin_update([place.sentence.normalised for place in places])
     elif not is_listener(tok2vec):
         outputs, backprop = tok2vec.begin_update(_sentence_docs(docs, places))
@@ -138,4 +139,4 @@ def _sentence_docs(docs: list[Doc], places: Sequence[Place]) -> list[Doc]:
 
 
 def _join(arrays: Sequence[Floats2d]) -> Tensor:
-    return torch.cat([xp2torch(array) for array in arrays])
+    return torch.cat([to_tensor(array) for array in arrays])

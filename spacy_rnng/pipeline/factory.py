@@ -1,17 +1,18 @@
 """The `rnng_parser` factory. Every `Language()` imports this module, so it stays light."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 from thinc.api import Model
 
 from .loading import find_parser as find_parser  # The first release had it here.
 from .score_weights import PARSER_WEIGHT
+from .shipped import DEFAULT, find_shipped
 
 _SYSTEM = {"transitions": "top-down", "max_open": 100, "max_unary": 4}
 
-#: The architecture of the bundled model.
+#: The architecture of en_sm. spaCy merges it into every stored config, so it must not change.
 DEFAULT_MODEL = {
     "@architectures": "spacy_rnng.Parser.v1",
     "tok2vec": {
@@ -57,19 +58,23 @@ DEFAULT_MODEL = {
     assigns=["token.tag", "token.pos", "token.is_sent_start", "doc._.constituents", "doc._.trees"],
     default_config={
         "model": DEFAULT_MODEL,
+        "pretrained": DEFAULT,
+        "base_model": None,
         "inference": "sampling",
-        "samples": 56,
+        "samples": "auto",
         "flattening": 1.0,
-        "proposal_weight": 0.4,
+        "proposal_weight": None,
+        "span_weight": None,
         "seed": 0,
         "attention": False,
         "beam_size": 100,
-        "word_beam_size": 10,
+        "word_beam_size": 20,
         "fast_track": 1,
         "look_ahead": True,
         "partial_trees": 0,
         "k_best": 5,
-        "calibration": [0.516, 0.146],
+        "calibration": None,
+        "context": "doc",
         "required_spans": None,
         "uncrossed_spans": None,
         "dependencies": None,
@@ -97,9 +102,9 @@ def make_parser(
     name: str,
     model: Model,
     inference: str,
-    samples: int,
+    samples: int | Literal["auto"],
     flattening: float,
-    proposal_weight: float,
+    proposal_weight: float | None,
     seed: int,
     attention: bool,
     max_length: int,
@@ -115,22 +120,32 @@ def make_parser(
     spans: dict[str, str] | None,
     prefix: str,
     k_best: int,
-    calibration: list[float],
+    calibration: list[float] | None,
     required_spans: str | None,
     uncrossed_spans: str | None,
     function_tags: bool = True,
     traces: bool = True,
     guided_heads: str | None = None,
     overwrite_tags: bool = False,
+    pretrained: str = DEFAULT,
+    base_model: str | None = None,
+    span_weight: float | None = None,
+    context: str = "doc",
 ) -> Any:
     from ..search.settings import Decoder
     from .component import RNNGParser
+    from .models.bundle import reshape
 
+    chosen: dict[str, Any] = {
+        "proposal_weight": proposal_weight,
+        "span_weight": span_weight,
+        "calibration": None if calibration is None else tuple(calibration),
+    }
+    tuned = {key: own for key, own in find_shipped(pretrained).tuned.items() if chosen[key] is None}
     decoder = Decoder(
         inference=inference,
         samples=samples,
         flattening=flattening,
-        proposal_weight=proposal_weight,
         seed=seed,
         attention=attention or dependencies == "attention",
         beam_size=beam_size,
@@ -139,11 +154,12 @@ def make_parser(
         look_ahead=look_ahead,
         partial_trees=partial_trees,
         k_best=k_best,
-        calibration=tuple(calibration),
+        context=context,
+        **(chosen | tuned),
     )
     return RNNGParser(
         nlp.vocab,
-        model,
+        reshape(model, pretrained),
         name,
         decoder=decoder,
         max_length=max_length,
@@ -159,4 +175,7 @@ def make_parser(
         traces=traces,
         guided_heads=guided_heads,
         overwrite_tags=overwrite_tags,
+        pretrained=pretrained,
+        base_model=base_model,
+        tuned=tuned,
     )

@@ -12,12 +12,17 @@ from torch import nn
 
 from ..errors import InputError
 from .models.architectures import all_layers
+from .shipped import DEFAULT
 
 _LATER_SETTINGS = {
     "function_tags": True,
     "traces": True,
     "guided_heads": None,
     "overwrite_tags": False,
+    "pretrained": DEFAULT,
+    "base_model": None,
+    "span_weight": None,
+    "context": "doc",
 }
 
 

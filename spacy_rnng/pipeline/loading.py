@@ -11,20 +11,28 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
+from .shipped import DEFAULT, SHIPPED
 
-#: In place of a pipeline's name, this stands for the bundled model.
+#: In place of a pipeline's name, this stands for the default model.
 BUNDLED = "bundled"
 
-#: A pipeline, its folder or package, or `None` for the bundled model.
+#: A pipeline, its folder or package, a shipped model's name, or `None` for the default one.
 PipelineSource = Language | str | Path | None
+
+
+def shipped_name(model: str | Path | None) -> str | None:
+    """The shipped model that is meant, if any. A pipeline's folder of the same name comes first."""
+    if model in (None, BUNDLED):
+        return DEFAULT
+    return model if model in SHIPPED and not Path(model, "config.cfg").is_file() else None  # type: ignore[return-value]
 
 
 def load(model: PipelineSource) -> Language:
     if isinstance(model, Language):
         return model
-    if model in (None, BUNDLED):
+    if name := shipped_name(model):
         nlp = spacy.blank("en")
-        nlp.add_pipe("rnng_parser")
+        nlp.add_pipe("rnng_parser", config={"pretrained": name})
         return nlp
     try:
         return spacy.load(str(model))

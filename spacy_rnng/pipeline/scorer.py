@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -46,7 +47,7 @@ def score_examples(
 ) -> dict[str, Any]:
     """Score the Examples whose reference has a tree. If none has, every score is `None`."""
     scorers = BracketScorer(**settings), AnnotationScorer()
-    has_gold, lm_score, words = False, 0.0, 0
+    has_gold, lm_score, words, lm_bits = False, 0.0, 0, 0.0
     for example in examples:
         gold_text, predicted_text = example.reference.text, example.predicted.text
         gold = read_sentences(example.reference.user_data, gold_text)
@@ -61,10 +62,13 @@ def score_examples(
             if "lm_score" in record:
                 lm_score += record["lm_score"]
                 words += len(record["tags"])
+                lm_bits += sum(record.get("lm_surprisals", ()))
     scores = {
         RENAMED.get(key, key): value for own in scorers for key, value in own.scores().items()
     }
     scores["perplexity"] = perplexity(lm_score, words) if words else None
+    if lm_bits:
+        scores["lm_perplexity"] = perplexity(-math.log(2) * lm_bits, words)
     return scores if has_gold else dict.fromkeys(scores)
 
 

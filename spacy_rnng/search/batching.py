@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..trees.transitions.constraints import Constraints
+from .protocol import States
 from .settings import Decoder
 
 #: The batches that run at once. Each takes its own memory, and all wait for one interpreter.
@@ -29,6 +30,8 @@ class Sentence(NamedTuple):
     words: tuple[str, ...]
     normalised: Sequence[str]
     constraints: Constraints | None = None
+    #: What a `ReadingModel` has made of it.
+    states: States | None = None
 
 
 def make_batches(
@@ -56,7 +59,7 @@ def _by_prefix(
 
 
 def _by_length(decoder: Decoder, lengths: Sequence[int]) -> Iterator[list[int]]:
-    limit = BATCH_ROWS // (decoder.samples if decoder.inference == "sampling" else 1)
+    limit = BATCH_ROWS // (decoder.sample_count if decoder.inference == "sampling" else 1)
     limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
     if total > limit > 0:
         # Equal batches, and as many for each thread.

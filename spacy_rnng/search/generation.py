@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -36,26 +37,48 @@ def sample_sentences(
 
     Every sentence has a random generator of its own, so a larger `count` only adds sentences.
     """
-    search, beam = _read(generative, prefix, sizes)
+    log_weights, openings = zip(*generative.openings(prefix))
+    search, beam = _read(openings[0], prefix, sizes)
     # An analysis can owe words to the bound on unary chains.
     left = max_words - len(prefix)
     can_end = search.derivations.nodes.debt[beam.node] <= left
     beam = beam.pick(can_end if can_end.any() else ~can_end)
     max_words = max(max_words, len(prefix) + search.derivations.nodes.debt[beam.node].max())
     analyses = search.actions(beam.node) if prefix else [[]]
-    samples: list[Sample] = []
+    samples: dict[int, Sample] = {}
     for first in range(0, count, _BATCH):
-        dice = _Dice(seed, range(first, min(first + _BATCH, count)), temperature)
-        everyone = np.arange(len(dice.generators))
+        everyone = np.arange(min(_BATCH, count - first))
+        dice = _Dice(
+            [np.random.default_rng([seed, first + i]) for i in everyone.tolist()], temperature
+        )
         chosen = dice.choose(everyone, np.tile(beam.score, (len(everyone), 1)))
-        samples += _continue(generative, prefix, [analyses[i] for i in chosen], dice, max_words)
-    return samples
+        ways = 0 * everyone
+        if len(openings) > 1:
+            ways = dice.choose(everyone, np.tile(log_weights, (len(everyone), 1)))
+        for way in np.unique(ways):
+            own = np.flatnonzero(ways == way)
+            their_dice = _Dice([dice.generators[i] for i in own.tolist()], temperature)
+            starts = [analyses[i] for i in chosen[own]]
+            found = _continue(openings[way], prefix, starts, their_dice, max_words)
+            samples.update(zip((first + own).tolist(), found))
+    return [samples[number] for number in range(count)]
 
 
 def next_tokens(
     generative: GenerativeModel, prefix: Sequence[str], sizes: Sizes, *, count: int
 ) -> list[tuple[str | None, float]]:
     """The likeliest known tokens after `prefix`, with their probabilities. `None` is the end."""
+    totals: defaultdict[str | None, float] = defaultdict(float)
+    for log_weight, opening in generative.openings(prefix):
+        for token, probability in _next_tokens(opening, prefix, sizes, count):
+            totals[token] += float(np.exp(log_weight) * probability)
+    ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:count]
+    return [(token, probability) for token, probability in ranked if probability > 0]
+
+
+def _next_tokens(
+    generative: GenerativeModel, prefix: Sequence[str], sizes: Sizes, count: int
+) -> list[tuple[str | None, float]]:
     search, beam = _read(generative, prefix, sizes)
     total = np.logaddexp.reduce(beam.score)
 
@@ -65,10 +88,8 @@ def next_tokens(
         return expand(search.model, beam, goal, sizes._replace(word_beam=sizes.beam))[0]
 
     ready = reach(UNKNOWN_LENGTH)
-    ranked: list[tuple[str | None, float]] = [(None, np.exp(reach(0).score - total).sum())]
-    ranked += search.model.likeliest_words(ready.node, ready.score - total, count)
-    ranked = sorted(ranked, key=lambda pair: -pair[1])[:count]
-    return [(token, float(probability)) for token, probability in ranked if probability > 0]
+    end = np.exp(reach(0).score - total).sum()
+    return [(None, end), *search.model.likeliest_words(ready.node, ready.score - total, count)]
 
 
 def _read(
@@ -79,12 +100,12 @@ def _read(
 
 
 class _Dice:
-    def __init__(self, seed: int, numbers: range, temperature: float) -> None:
-        self.generators = [np.random.default_rng([seed, number]) for number in numbers]
-        self.temperature = temperature
+    def __init__(self, generators: Sequence[np.random.Generator], temperature: float) -> None:
+        self.generators, self.temperature = generators, temperature
 
-    def choose(self, sentences: Ints, logits: Scores) -> Ints:
-        """One column for each row of `logits`, with its sentence's generator."""
+    def choose(self, sentences: Ints, logits: Scores, rows: Ints | None = None) -> Ints:
+        """One column for each row of `logits`, with the generator of each of `sentences[rows]`."""
+        sentences = sentences if rows is None else sentences[rows]
         logits = logits.astype(np.float64) - logits.max(1, keepdims=True)
         cumulative = np.exp(logits / self.temperature).cumsum(1)
         points = np.array([self.generators[number].random() for number in sentences])

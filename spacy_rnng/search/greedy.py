@@ -6,13 +6,20 @@ import numpy as np
 
 from ..trees.arrays import Ints
 from .constraint_mask import ConstraintMask
-from .protocol import Pass
+from .protocol import Pass, ProposingPass
+from .sampling.proposal import Groups, first_groups
 
 
 def greedy(model: Pass, mask: ConstraintMask | None = None) -> Ints:
     """Extend fresh derivations to one tree for each sentence, and return their last nodes."""
     derivations, system = model.derivations, model.system
     at = np.arange(len(derivations))
+    if not mask and isinstance(model, ProposingPass):
+        # With no samples, the proposal is the greedy tree alone.
+        first = first_groups(0 * at, 0 * at.astype(np.uint64), with_greedy=True)
+        if found := model.propose(first, 1.0):
+            ends = Groups._make(found[0]).node
+            return ends[np.argsort(derivations.nodes.sentence[ends])]
     while len(at):
         logits = model.next_actions(at)
         actions = (mask.restrict(at, logits) if mask else logits).argmax(1)

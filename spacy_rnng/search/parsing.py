@@ -6,26 +6,31 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
-from ..trees.arrays import Ints
+from ..trees.arrays import Floats, Ints
 from ..trees.parses import Parse
 from ..trees.transitions.derivations import Derivations
 from ..trees.transitions.system import TransitionSystem
 from ..trees.tree import Tree
 from .batching import Sentence
-from .beam.readings import best_actions, readings
+from .beam.readings import finished, readings
 from .beam.search import BeamSearch
 from .constraint_mask import ConstraintMask
 from .greedy import greedy
-from .protocol import DiscriminativeModel, GenerativeModel, Pass, WordPass
+from .protocol import DiscriminativeModel, GenerativeModel, ReadingModel, WordPass
 from .sampling.importance import rescore
 from .sampling.posterior import Calibration, posteriors
 from .sampling.proposal import propose, sentence_keys
 from .sampling.roulette import score_all, score_promising
-from .settings import Decoder
+from .second_opinion import log_q, span_scores
+from .settings import AUTO, Decoder
 
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
 FULLY_SAMPLED_LENGTH = 200
+#: Under `samples = "auto"`, the odds of `score_promising`.
+AUTO_ODDS = 8
 
 
 class _Found(NamedTuple):
@@ -47,15 +52,17 @@ def parse_sentences(
     """`vectors` come from the encoder of `q`. Only greedy search can do without `p`."""
     derivations = Derivations([len(sentence.words) for sentence in sentences])
     mask = _mask(decoder, q.system, derivations, sentences)
+    if sentences[0].states is not None and isinstance(p, ReadingModel):
+        p = p.given([sentence.states for sentence in sentences])
     if decoder.inference == "greedy":
-        ends = greedy(q.begin(derivations, vectors, branches=False), mask)
+        ends = greedy(q.begin(derivations, vectors), mask)
         found = _Found(derivations, ends, [{}] * len(sentences))
     elif p is None:
         raise InputError(f'"{decoder.inference}" needs a generative model.')
     elif decoder.inference == "beam":
-        found = _beam(decoder, p, derivations, sentences)
+        found = _beam(decoder, q, p, derivations, sentences, vectors)
     else:
-        found = _sample(decoder, q.begin(derivations, vectors), p, sentences, mask)
+        found = _sample(decoder, q, p, derivations, sentences, vectors, mask)
 
     reduces = q.system.reduces(found.derivations, found.ends)
     weights = None
@@ -65,39 +72,73 @@ def parse_sentences(
     tags, trees = q.predict_tags(vectors), q.system.phrases(found.derivations, reduces)
     parses = []
     word = phrase = 0
+    frequencies = p.log_frequencies(_words(sentences)) if p and found.fields[0] else None
     for (words, *_), phrases, fields in zip(sentences, trees, found.fields):
         tree = Tree(words, tuple(tags[word : word + len(words)]), phrases)
+        if frequencies is not None:
+            fields = fields | {"unigram_score": frequencies[word : word + len(words)].sum()}
         parses.append(Parse(tree, weights and weights[phrase : phrase + len(phrases)], **fields))
         word, phrase = word + len(words), phrase + len(phrases)
     return parses
 
 
 def _beam(
-    decoder: Decoder, p: GenerativeModel, derivations: Derivations, sentences: Sequence[Sentence]
+    decoder: Decoder,
+    q: DiscriminativeModel,
+    p: GenerativeModel,
+    derivations: Derivations,
+    sentences: Sequence[Sentence],
+    vectors: Any,
 ) -> _Found:
+    """Every measure is the beam's alone. Only the choice among its last trees asks q too."""
     search = BeamSearch(p, [sentence.normalised for sentence in sentences], decoder.sizes)
     shown = [sentence.words for sentence in sentences]
     found = readings(search, shown, partial_trees=decoder.partial_trees)
-    ends = p.system.follow(derivations, best_actions(search))
+    trees = finished(search)
+    actions, merit = search.actions(trees.node), trees.score
+    del search
+    if weight := decoder.proposal_weight:
+        rivals = Derivations([len(words) for words in shown])
+        ends = q.system.follow(rivals, actions, trees.sentence)
+        merit = (1 - weight) * merit + weight * log_q(q, vectors, rivals, ends)
+        merit += _bonus(decoder, q, vectors, rivals, ends)
+    order = np.lexsort((-merit, trees.sentence))
+    best = order[trees.sentence.searchsorted(np.arange(len(sentences)))]
+    ends = p.system.follow(derivations, [actions[number] for number in best])
     return _Found(derivations, ends, [{"lm_score": own.lm_score, "reading": own} for own in found])
 
 
 def _sample(
     decoder: Decoder,
-    q: Pass,
+    q: DiscriminativeModel,
     p: GenerativeModel,
+    proposed: Derivations,
     sentences: Sequence[Sentence],
+    vectors: Any,
     mask: ConstraintMask | None,
 ) -> _Found:
-    proposed = q.derivations
-    lengths = proposed.word_ends - proposed.word_starts
-    counts = (decoder.samples * FULLY_SAMPLED_LENGTH // lengths).clip(1, decoder.samples)
+    lengths, samples = proposed.word_ends - proposed.word_starts, decoder.sample_count
+    counts = (samples * FULLY_SAMPLED_LENGTH // lengths).clip(1, samples)
     keys = sentence_keys([sentence.normalised for sentence in sentences], decoder.seed)
-    proposal = propose(q, counts, keys, flattening=decoder.flattening, mask=mask)
-    del q  # Its states would otherwise stay in memory beside those of p.
-    score = score_promising if decoder.roulette else score_all
-    scored, scores, trees = score(p, proposed, proposal, _words(sentences))
-    ranked = rescore(scored.derivations, trees, scores, proposal_weight=decoder.proposal_weight)
+    proposal = propose(
+        q.begin(proposed, vectors), counts, keys, flattening=decoder.flattening, mask=mask
+    )
+    bonus = _bonus(decoder, q, vectors, proposed, proposal.trees.node)
+    if not decoder.roulette:
+        survivors = score_all(p, proposed, proposal, _words(sentences))
+    else:
+        odds = AUTO_ODDS if decoder.samples == AUTO else None
+        survivors = score_promising(
+            p, proposed, proposal, _words(sentences), odds=odds, bonus=bonus
+        )
+    scored, scores, trees, places = survivors
+    ranked = rescore(
+        scored.derivations,
+        trees,
+        scores,
+        proposal_weight=decoder.proposal_weight,
+        bonus=bonus[places],
+    )
     calibrate = Calibration(*decoder.calibration)
     fields = [
         {"lm_score": lm_score, "confidence": calibrate(shares).tolist(), "k_best": k_best}
@@ -107,6 +148,14 @@ def _sample(
         )
     ]
     return _Found(scored.derivations, ranked.node[ranked.firsts], fields, scored)
+
+
+def _bonus(
+    decoder: Decoder, q: DiscriminativeModel, vectors: Any, derivations: Derivations, ends: Ints
+) -> Floats:
+    if not (decoder.span_weight and q.scores_phrases):
+        return np.zeros(len(ends))
+    return decoder.span_weight * span_scores(q, vectors, derivations, ends)
 
 
 def _mask(

@@ -7,7 +7,7 @@ follows along with a *pass*, which holds the state of each node. Words count thr
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,16 @@ class Pass(Protocol):
         """The logits of the actions at the nodes `at`: (nodes, actions), −∞ where illegal."""
 
 
+@runtime_checkable
+class ProposingPass(Pass, Protocol):
+    """A pass that may run the loop of `sampling/proposal.py` by itself, which is faster."""
+
+    def propose(
+        self, groups: tuple[np.ndarray, ...], flattening: float
+    ) -> tuple[list[np.ndarray], Floats] | None:
+        """From the first groups to the trees and each node's log q, or `None` if it cannot."""
+
+
 class WordPass(Pass, Protocol):
     """A pass in which SHIFT also generates its word: what rescoring and the beam need.
 
@@ -61,8 +71,11 @@ class WordPass(Pass, Protocol):
 class WritingPass(WordPass, Protocol):
     """What generation needs as well."""
 
-    def draw_words(self, at: Ints, choose: Callable[[Scores], Ints]) -> list[str]:
-        """A word for each node. `choose` draws a column from each row of logits that it gets."""
+    def draw_words(self, at: Ints, choose: Callable[..., Ints]) -> list[str]:
+        """A word for each node. `choose(logits)` draws a column from each node's row of logits.
+
+        `choose(logits, rows)` does that for some of the nodes.
+        """
 
     def write_words(self, places: Ints, words: Sequence[str]) -> None:
         """Replace some of the batch's words, which no node has pushed yet."""
@@ -87,8 +100,15 @@ class DiscriminativeModel(Protocol):
     @property
     def system(self) -> TransitionSystem: ...
 
-    def begin(self, derivations: Derivations, vectors: Any, *, branches: bool = True) -> Pass:
-        """Without `branches`, the search promises to follow one path for each sentence."""
+    def begin(self, derivations: Derivations, vectors: Any) -> Pass: ...
+
+    @property
+    def scores_phrases(self) -> bool: ...
+
+    def score_phrases(
+        self, derivations: Derivations, vectors: Any, labels: Ints, starts: Ints, ends: Ints
+    ) -> Floats:
+        """A second opinion: the log odds that each is a phrase of the tree."""
 
     def predict_tags(self, vectors: Any) -> list[str]: ...
 
@@ -116,4 +136,34 @@ class GenerativeModel(Protocol):
         """Whether sentences that begin alike may continue from the same nodes."""
 
     def begin(self, derivations: Derivations, words: Sequence[str]) -> PhrasePass:
-        """A pass that is up to date with `derivations`."""
+        """A pass that is up to date with `derivations`. It can write if this is an opening."""
+
+    def openings(self, prefix: Sequence[str]) -> Sequence[tuple[float, GenerativeModel]]:
+        """A model for each way to write on after `prefix`, with that way's log probability."""
+
+    def log_frequencies(self, words: Sequence[str]) -> Floats:
+        """Each word's log probability with no context at all."""
+
+    def per_million(self, words: Sequence[str]) -> Floats:
+        """How often each was seen in training, in any case. An unknown word counts once."""
+
+
+class States(Protocol):
+    """What a pretrained language model has made of a sentence."""
+
+    @property
+    def log_probability(self) -> Floats:
+        """Of each word by that model alone, and then a 0."""
+
+
+@runtime_checkable
+class ReadingModel(Protocol):
+    """A generative model that can first read each sentence as it was typed, in its passage."""
+
+    def read(
+        self, passages: Sequence[Sequence[tuple[Sequence[str], Sequence[bool] | None]]]
+    ) -> Sequence[Sequence[States]]:
+        """A sentence is its words, and whether a space came before each."""
+
+    def given(self, states: Sequence[Any]) -> GenerativeModel:
+        """The model for a batch of the sentences that have these states."""

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from ..errors import InputError
 
 INFERENCES = ("sampling", "greedy", "beam")
+CONTEXTS = ("doc", "sentence")
+#: With this for `samples`, so many are drawn, and only those that matter are scored.
+AUTO, AUTO_SAMPLES = "auto", 48
 
 
 class Sizes(NamedTuple):
@@ -24,13 +27,13 @@ class Decoder:
     """How sentences are decoded into trees. Each field is a setting of the component."""
 
     inference: str
-    samples: int
+    samples: int | str
     flattening: float
     proposal_weight: float
     seed: int
     attention: bool
     beam_size: int = 100
-    word_beam_size: int = 10
+    word_beam_size: int = 20
     fast_track: int = 1
     look_ahead: bool = True
     partial_trees: int = 0
@@ -38,13 +41,23 @@ class Decoder:
     calibration: Sequence[float] = (1.0, 0.0)
     #: Without roulette every sample is scored, so that generative models rescore the same trees.
     roulette: bool = True
+    # Stored jobs hold a hash of the `repr`, so later fields stay out of it.
+    span_weight: float = field(default=0.0, repr=False)
+    context: str = field(default="doc", repr=False)
 
     def __post_init__(self) -> None:
         if self.inference not in INFERENCES:
             choices = ", ".join(INFERENCES)
             raise InputError(f"Unknown inference {self.inference!r}. Choose from: {choices}.")
+        if self.context not in CONTEXTS:
+            raise InputError(
+                f"Unknown context {self.context!r}. Choose from: {', '.join(CONTEXTS)}."
+            )
+        if self.samples != AUTO and (isinstance(self.samples, str) or self.samples < 1):
+            raise InputError(f'samples is {self.samples!r}, but must be at least 1, or "{AUTO}".')
+        if not 0 <= self.span_weight < math.inf:
+            raise InputError(f"span_weight is {self.span_weight}, but must be at least 0.")
         lowest = {
-            "samples": 1,
             "beam_size": 1,
             "word_beam_size": 1,
             "fast_track": 0,
@@ -66,12 +79,16 @@ class Decoder:
         return self.inference != "greedy" or self.attention
 
     @property
+    def sample_count(self) -> int:
+        return AUTO_SAMPLES if isinstance(self.samples, str) else self.samples
+
+    @property
     def sizes(self) -> Sizes:
         return Sizes(self.beam_size, self.word_beam_size, self.fast_track, self.look_ahead)
 
     def but(self, **settings: Any) -> Decoder:
         """A copy with those of the `settings` that are not `None`."""
-        names = [field.name for field in fields(self)]
+        names = [own.name for own in fields(self)]
         if unknown := sorted(set(settings) - set(names)):
             raise InputError(f"Unknown setting {unknown[0]!r}. Choose from: {', '.join(names)}.")
         return replace(self, **{name: own for name, own in settings.items() if own is not None})

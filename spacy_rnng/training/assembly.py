@@ -9,6 +9,7 @@ from thinc.api import Config
 from ..errors import InputError
 from ..pipeline.models import bundle
 from ..pipeline.models.architectures import shims
+from ..pipeline.shipped import DEFAULT, SHIPPED
 from .outputs import RUNS
 
 
@@ -37,11 +38,23 @@ def narrow(config: Config, part: str) -> Config:
     return config
 
 
+def _spelled_out(config: Config) -> Config:
+    """The config with a shipped model's architecture and settings in place of its name."""
+    config = config.copy()
+    parser = config["components"][component_name(config)]
+    if (name := parser["pretrained"]) != DEFAULT:
+        blocks = bundle.blocks(name)
+        parser["model"] |= {part: own for part, own in blocks.items() if parser["model"][part]}
+        parser |= {key: own for key, own in SHIPPED[name].tuned.items() if parser[key] is None}
+        parser |= {"pretrained": DEFAULT, "base_model": None}
+    return config
+
+
 def join(discriminative: Language, generative: Language) -> Language:
     """The first pipeline, with the generative model of the second."""
     for source in (discriminative, generative):
-        bundle.ensure_weights(source.get_pipe(component_name(source.config)).model, source.lang)  # type: ignore[attr-defined]
-    config = discriminative.config.copy()
+        source.get_pipe(component_name(source.config)).ensure_weights()  # type: ignore[attr-defined]
+    config = _spelled_out(discriminative.config)
     name, other_name = component_name(config), component_name(generative.config)
     networks = shims(discriminative.get_pipe(name).model)  # type: ignore[attr-defined]
     networks.pop("generative", None)
@@ -61,7 +74,7 @@ def join(discriminative: Language, generative: Language) -> Language:
     if ours.max_open > theirs.max_open or ours.max_unary > theirs.max_unary:
         raise InputError("The generative model's max_open and max_unary must be at least as large.")
 
-    other_model = generative.config.interpolate()["components"][other_name]["model"]
+    other_model = _spelled_out(generative.config).interpolate()["components"][other_name]["model"]
     config["components"][name]["model"]["generative"] = other_model["generative"]
     nlp = load_model_from_config(config, meta=discriminative.meta, auto_fill=True)
     nlp.from_bytes(discriminative.to_bytes(exclude=[name]), exclude=[name])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -14,10 +15,12 @@ from spacy.util import minibatch
 from thinc.api import Optimizer, set_dropout_rate
 
 from ..pipeline.corpus import make_example
+from ..search.protocol import ReadingModel
 from ..trees.tree import Tree
 from ..trees.variation import join_hyphens, vary
 from ..trees.words import normalise
 from .schedule import Schedule
+from .word_states import StateCache
 
 #: An epoch's scores, by the column in which they are shown.
 Row = dict[str, float]
@@ -47,6 +50,10 @@ class Objective(ABC):
             annotates=self._training["annotating_components"],
         )
         return losses[self.name]
+
+    def prepare(self, train: Iterable[Tree], dev: Iterable[Tree], folder: Path) -> Iterator[int]:
+        """Do once what no step changes, and keep it in `folder`. Yields words as it goes."""
+        return iter(())
 
     @abstractmethod
     def evaluate(self, dev: Iterable[Tree]) -> Row: ...
@@ -88,6 +95,13 @@ class _JointLoss(Objective):
     @property
     def _layer(self) -> Any:
         return self.nlp.get_pipe(self.name).model.get_ref("generative")  # type: ignore[attr-defined]
+
+    def prepare(self, train: Iterable[Tree], dev: Iterable[Tree], folder: Path) -> Iterator[int]:
+        shim = self._layer.shims[0]
+        if isinstance(shim.network, ReadingModel):
+            shim.word_states = cache = StateCache(shim.network, folder)
+            yield from cache.add(dev, in_context=False)
+            yield from cache.add(train, in_context=True)
 
     def update(self, trees: list[Tree], random: Random) -> float:
         set_dropout_rate(self._layer, self.schedule.dropout)

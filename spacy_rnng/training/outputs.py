@@ -15,6 +15,7 @@ from thinc.api import Config
 from ..errors import InputError
 from ..io.atomic import replacing_folder
 from ..pipeline.corpus import TreeCorpus
+from ..pipeline.shipped import DEFAULT
 from .checkpoint import Progress, read_progress
 from .schedule import Schedule
 
@@ -22,6 +23,8 @@ from .schedule import Schedule
 RUNS, EPOCHS = "rnng_runs", "rnng_epochs"
 #: A run's folder holds the first until it has finished, and then the second.
 CHECKPOINT, MODEL = "checkpoint.safetensors", "model"
+#: Until then it may also hold a frozen language model's states.
+STATES = "word-states"
 
 
 def stored_runs(folder: Path) -> dict[str, Any] | None:
@@ -69,6 +72,7 @@ def run_fingerprint(
     own = components[name]
     components[name] = [own.get("model"), own.get("training_precision")]
     components[name] += filter(None, [own.get("guided_heads")])
+    components[name] += {own.get("pretrained", DEFAULT)} - {DEFAULT}
     optimizer = config.get("training", {}).get("optimizer")
     facts = [config["nlp"].get("lang"), components, optimizer, vars(schedule), seed]
     facts += [corpus.digest() for corpus in corpora]

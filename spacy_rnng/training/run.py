@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -65,6 +67,11 @@ class Run:
         if self.is_resumed:
             self.best = checkpoint.restore(self.checkpoint_path, self.nlp, self.optimizer)
         memory.settle()
+
+    def prepare(self) -> Iterator[int]:
+        """Have any frozen language model read the trees. Yields words as it goes."""
+        trees = chain(*self.train.corpora)
+        return self.objective.prepare(trees, self.dev, self.model_path.with_name(outputs.STATES))
 
     def batches(self) -> list[Ints]:
         """The numbers of the trees in each batch of the current epoch."""
@@ -130,4 +137,5 @@ class Run:
         self.nlp.meta[outputs.EPOCHS] = {self.part: self.progress.rows}
         outputs.save_pipeline(self.nlp, self.model_path)
         self.checkpoint_path.unlink(missing_ok=True)
+        shutil.rmtree(self.model_path.with_name(outputs.STATES), ignore_errors=True)
         self.is_finished = True

@@ -18,8 +18,8 @@ class Counts:
 
     def __init__(self, trees: Iterable[Tree]) -> None:
         labels: set[str] = set()
-        tags: set[str] = set()
-        tokens: Counter[str] = Counter()
+        #: Each word as it is written, with its tag.
+        self.tagged: Counter[tuple[str, str]] = Counter()
         self.max_open = self.max_unary = 0
         #: Each phrase's function tags, joined with hyphens, and what fills each gap.
         self.functions: Counter[str] = Counter()
@@ -29,13 +29,12 @@ class Counts:
             if tree.empties:
                 self.fillings.update(filling(tree, own) for own in gaps(tree).values())
             labels.update(phrase.label for phrase in tree.phrases)
-            tags.update(tree.tags)
-            tokens.update(tree.words)
+            self.tagged.update(zip(tree.words, tree.tags))
             depth, unary = extent(tree)
             self.max_open, self.max_unary = max(self.max_open, depth), max(self.max_unary, unary)
-        self.labels, self.tags = sorted(labels), sorted(tags)
+        self.labels, self.tags = sorted(labels), sorted({tag for _, tag in self.tagged})
         self.words: Counter[str] = Counter()
-        for token, count in tokens.items():
+        for (token, _), count in self.tagged.items():
             self.words[split_case(normalise(token))[0]] += count
 
     def vocabulary(self, *, min_count: int, max_words: int) -> dict[str, int]:

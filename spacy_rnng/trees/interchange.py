@@ -19,7 +19,7 @@ class NltkNodes(NamedTuple):
 
 
 def to_nltk(tree: Tree) -> NltkNodes:
-    from . import nltk_tree  # nltk takes longer to import than a sentence takes to parse.
+    from . import nltk_tree  # Only those who ask for such a tree wait for nltk.
 
     words = [nltk_tree.Tree(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
     phrases = [nltk_tree.Tree(phrase.label, []) for phrase in tree.phrases]

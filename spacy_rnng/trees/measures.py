@@ -71,3 +71,8 @@ def perplexity(lm_score: float, words: int) -> float:
         return math.exp(-lm_score / words)
     except OverflowError:
         return math.inf
+
+
+def fluency(lm_score: float, unigram_score: float, words: int) -> float:
+    """SLOR (Lau et al. 2017): the nats by which each word is likelier than its frequency says."""
+    return (lm_score - unigram_score) / words

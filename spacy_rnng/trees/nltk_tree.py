@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import nltk
-
 from ..io.texts import printable
+from .nltk_import import tree_class
 from .tree import escape
 
+PlainTree = tree_class()
 
-class Tree(nltk.Tree):
+
+class Tree(PlainTree):  # type: ignore[misc, valid-type]
     """It has nltk's name so that its `repr` is that of a plain tree."""
 
     def __eq__(self, other: object) -> bool:
         # nltk's trees are equal only within one class.
-        if type(other) not in (Tree, nltk.Tree):
+        if type(other) not in (Tree, PlainTree):
             return False
         return self.label() == other.label() and list.__eq__(self, other)  # type: ignore[attr-defined]
 
     def __lt__(self, other: object) -> bool:
-        return nltk.Tree.convert(self) < (
-            nltk.Tree.convert(other) if type(other) is Tree else other
+        return PlainTree.convert(self) < (
+            PlainTree.convert(other) if type(other) is Tree else other
         )
 
     def pformat(
@@ -43,16 +44,16 @@ class Tree(nltk.Tree):
     def _repr_svg_(self) -> str:
         return _rewritten(self, printable)._repr_svg_()
 
-    def _within(self, parens: Any) -> nltk.Tree:
+    def _within(self, parens: Any) -> Any:
         # nltk writes LaTeX with other brackets, and that is no treebank's notation.
         return _rewritten(self, escape if tuple(parens) == ("(", ")") else str)
 
 
 def _rewritten(node: Any, rewrite: Callable[[str], str]) -> Any:
     """A plain copy. Labels and leaves that the user has made something else than text stay."""
-    if not isinstance(node, nltk.Tree):
+    if not isinstance(node, PlainTree):
         return rewrite(node) if isinstance(node, str) else node
-    copy = nltk.Tree(_rewritten(node.label(), rewrite), [])
+    copy = PlainTree(_rewritten(node.label(), rewrite), [])
     for child in node:
         copy.append(_rewritten(child, rewrite))
     return copy

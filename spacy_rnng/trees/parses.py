@@ -30,6 +30,11 @@ class Parse(NamedTuple):
     confidence: Sequence[float] | None = None
     #: The likeliest trees, this one first. Only a search sets it: a Doc keeps it in its records.
     k_best: Sequence[Alternative] | None = None
+    #: What `lm_score` would be from the words' frequencies alone.
+    unigram_score: float | None = None
+    #: Each word's bits under a pretrained language model alone, and the `context` that it read.
+    lm_surprisals: Sequence[float] | None = None
+    lm_context: str | None = None
 
 
 def fallback(words: tuple[str, ...]) -> Parse:

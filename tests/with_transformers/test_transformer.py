@@ -31,9 +31,9 @@ from transformers import (
 from spacy_rnng import InputError
 from spacy_rnng.doc.records import read_trees
 from spacy_rnng.nn.engine.quantised import has_int8
+from spacy_rnng.nn.pretrained.windows import read_windows
 from spacy_rnng.pipeline.corpus import make_example, write_corpus
 from spacy_rnng.pipeline.transformer.pieces import cut_docs
-from spacy_rnng.pipeline.transformer.windows import read_windows
 from spacy_rnng.training.assembly import narrow
 from spacy_rnng.training.labelling import use_int8
 from spacy_rnng.trees.reading.brackets import parse_brackets

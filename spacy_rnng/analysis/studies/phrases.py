@@ -16,7 +16,6 @@ from ...doc.views import views_of
 from ...errors import InputError
 from ...pipeline.corpus import read_any_trees
 from ...pipeline.loading import PipelineSource, find_parser, load
-from ...pipeline.models import bundle
 from ...pipeline.models.architectures import shims
 from ...search.fixed_trees import ComposedTree, compose, joint_scores
 from ...search.protocol import GenerativeModel
@@ -63,8 +62,9 @@ def score_tree(tree: str | nltk.Tree, model: PipelineSource = None) -> float:
 def generative_of(model: PipelineSource) -> GenerativeModel:
     """It may be a pipeline's only network, as in the folder of a training run."""
     nlp = load(model)
-    layers = find_parser(nlp)[1].model
-    bundle.ensure_weights(layers, nlp.lang)
+    parser = find_parser(nlp)[1]
+    parser.ensure_weights()
+    layers = parser.model
     if "generative" not in shims(layers):
         raise InputError("The pipeline has no generative model.")
     return shims(layers)["generative"].network

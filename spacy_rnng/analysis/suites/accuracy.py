@@ -26,18 +26,22 @@ class Report(NamedTuple):
     suites: dict[str, Accuracy]
     #: Every suite counts alike, whatever its size.
     mean: Accuracy
+    #: The same for the model's pretrained language model, if it has one.
+    lm_alone: Report | None = None
 
 
-def report(outcomes: Mapping[str, Sequence[bool]]) -> Report:
+Outcomes = Mapping[str, Sequence[bool]]
+
+
+def report(outcomes: Outcomes, lm_alone: Outcomes | None = None) -> Report:
     """Each suite has Wilson's interval. The mean's adds up their sides in quadrature."""
     suites = {name: _wilson(sum(own), len(own)) for name, own in outcomes.items()}
     each = suites.values()
     mean = fmean(suite.accuracy for suite in each)
     below = math.hypot(*(suite.accuracy - suite.low for suite in each)) / len(each)
     above = math.hypot(*(suite.high - suite.accuracy for suite in each)) / len(each)
-    return Report(
-        suites, Accuracy(sum(suite.items for suite in each), mean, mean - below, mean + above)
-    )
+    total = Accuracy(sum(suite.items for suite in each), mean, mean - below, mean + above)
+    return Report(suites, total, report(lm_alone) if lm_alone else None)
 
 
 def suite_files(paths: Iterable[str | Path], suffixes: Sequence[str]) -> Iterator[Path]:

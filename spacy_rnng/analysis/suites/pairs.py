@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...io import tables
 from ...io.sources import read_lines
 from ..surprisal.passages import Watch, parse_texts
-from .accuracy import Report, report, suite_files
+from .accuracy import Outcomes, Report, report, suite_files
 
 SUFFIXES = (".jsonl", *tables.TEXT_SUFFIXES, *tables.EXCEL_SUFFIXES)
 
@@ -52,17 +52,18 @@ def score_pairs(
 ) -> Report:
     """A pair passes if the good sentence has the higher `lm_score`. A tie fails."""
     texts = sorted({text for pairs in suites.values() for pair in pairs for text in pair})
-    scores = {}
+    scores, alone = {}, {}
     for text, doc in zip(texts, parse_texts(nlp, texts, split=True, watch=watch)):
         scores[text] = doc._.lm_score
         if scores[text] is None:
             raise InputError(f"The sentence {text[:40]!r}... is past the parser's max_length.")
-    return report(
-        {
-            name: [scores[good] > scores[bad] for good, bad in pairs]
-            for name, pairs in suites.items()
-        }
-    )
+        if doc[0]._.lm_surprisal is not None:
+            alone[text] = -sum(token._.lm_surprisal for token in doc)
+    return report(_outcomes(suites, scores), _outcomes(suites, alone) if alone else None)
+
+
+def _outcomes(suites: Mapping[str, Sequence[Pair]], scores: Mapping[str, float]) -> Outcomes:
+    return {name: [scores[good] > scores[bad] for good, bad in own] for name, own in suites.items()}
 
 
 def _records(path: Path, encoding: str) -> Iterator[tuple[str, Any]]:

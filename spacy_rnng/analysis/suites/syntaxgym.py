@@ -16,7 +16,7 @@ from ...errors import InputError
 from ...io.sources import read_lines
 from ...io.tables import cell_text, is_text
 from ..surprisal.passages import Watch, read_passages, token_surprisals
-from .accuracy import Report, report, suite_files
+from .accuracy import Outcomes, Report, report, suite_files
 from .formulas import Formula, Region
 
 SUFFIXES = (".json",)
@@ -67,19 +67,27 @@ def read_suites(
 def run_suites(nlp: Language, suites: Sequence[Suite], watch: Watch | None = None) -> Report:
     """An item passes if all its suite's predictions hold."""
     conditions = [regions for suite in suites for item in suite.items for regions in item.values()]
-    found = iter(
-        read_passages(nlp, [list(regions.values()) for regions in conditions], watch=watch)
-    )
+    found = read_passages(nlp, [list(regions.values()) for regions in conditions], watch=watch)
+    ours = [list(map(token_surprisals, regions)) for regions in found]
+    alone = [
+        [[bits for word in own for bits in word.lm_tokens] for own in regions] for regions in found
+    ]
+    return report(_outcomes(suites, ours), _outcomes(suites, alone) if any(chain(*alone)) else None)
+
+
+def _outcomes(suites: Sequence[Suite], surprisals: Iterable[list[list[float]]]) -> Outcomes:
+    """`surprisals` are those of the tokens in each region of each condition, in order."""
     outcomes: dict[str, list[bool]] = {suite.name: [] for suite in suites}
+    found = iter(surprisals)
     for suite in suites:
         for item in suite.items:
             values: dict[Region, float] = {}
             for condition, regions in item.items():
-                for number, bits in zip(regions, map(token_surprisals, next(found))):
+                for number, bits in zip(regions, next(found)):
                     values[number, condition] = METRICS[suite.metric](bits) if bits else 0.0
                 values["*", condition] = math.fsum(values[own, condition] for own in regions)
             outcomes[suite.name].append(all(formula.holds(values) for formula in suite.predictions))
-    return report(outcomes)
+    return outcomes
 
 
 def _suite(data: Any, default_name: str) -> Suite:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 from spacy.language import Language
@@ -18,6 +18,7 @@ from ...errors import InputError
 from ...pipeline.loading import pipe_with
 from ...trees.measures import Measures
 from ...trees.words import normalise
+from .joining.seams import END
 from .repetition import Cache
 
 #: Wraps the stream of parsed Docs, given their number, to show progress.
@@ -37,22 +38,36 @@ class Word:
     #: The tokens' surprisal given the passage's earlier sentences too.
     passage_surprisal: float = 0.0
     is_target: bool = False
+    #: With a pretrained language model, each token's surprisal by that alone, and what it read.
+    lm_tokens: list[float] = field(default_factory=list)
+    lm_context: str | None = None
 
 
 def parse_texts(
-    nlp: Language, texts: Sequence[str], *, split: bool, watch: Watch | None, **settings: Any
+    nlp: Language,
+    texts: Sequence[str],
+    *,
+    split: bool,
+    watch: Watch | None,
+    contexts: Sequence[str] | None = None,
+    **settings: Any,
 ) -> Iterable[Doc]:
-    """With `split` a text may hold several sentences. No upstream component decides where."""
+    """With `split` a text may hold several sentences. No upstream component decides where.
 
-    def in_sentences(text: str) -> Doc:
-        doc = make_doc(nlp, text)
-        if not split:
-            for token in doc:
-                token.is_sent_start = token.i == 0
+    A text's Doc begins with its context. If that ends no sentence, the text continues it.
+    """
+
+    def in_sentences(text: str, context: str) -> Doc:
+        doc = make_doc(nlp, f"{context} {text}".strip())
+        first = len(make_doc(nlp, context)) if END.search(context) else 0
+        for token in doc[first : first + 1 if split else None]:
+            token.is_sent_start = token.i == first
         split_sentences(doc)
         return doc
 
-    docs = pipe_with(nlp, map(in_sentences, texts), batch_size=_DOCS, **settings)
+    docs = pipe_with(
+        nlp, map(in_sentences, texts, contexts or repeat("")), batch_size=_DOCS, **settings
+    )
     return watch(docs, len(texts)) if watch else docs
 
 
@@ -62,15 +77,22 @@ def read_passages(
     *,
     split: bool = True,
     watch: Watch | None = None,
+    contexts: Sequence[str] | None = None,
     **settings: Any,
 ) -> list[list[list[Word]]]:
     """The words of each region of each passage. `settings` are those of the beam search."""
     joined = [" ".join(" ".join(regions).split()) for regions in passages]
     # In this order, texts that begin alike share their search.
-    texts = sorted(set(joined))
-    docs = parse_texts(nlp, texts, split=split, watch=watch, inference="beam", **settings)
-    words = dict(zip(texts, map(_words, texts, docs)))
-    return [list(_by_region(words[text], regions)) for text, regions in zip(joined, passages)]
+    keys = [(" ".join(own.split()), text) for own, text in zip(contexts or repeat(""), joined)]
+    distinct = sorted(set(keys))
+    before, texts = [own for own, _ in distinct], [text for _, text in distinct]
+    docs = parse_texts(
+        nlp, texts, split=split, watch=watch, contexts=before, inference="beam", **settings
+    )
+    words = {
+        key: _words(" ".join(key), doc)[len(key[0].split()) :] for key, doc in zip(distinct, docs)
+    }
+    return [list(_by_region(words[key], regions)) for key, regions in zip(keys, passages)]
 
 
 def _words(text: str, doc: Doc) -> list[Word]:
@@ -82,11 +104,15 @@ def _words(text: str, doc: Doc) -> list[Word]:
         if (reading := parse.reading) is None:
             continue
         tokens = list(map(normalise, parse.tree.words))
-        cached = cache.read(tokens, [own.surprisal for own in reading.words])
-        for start, measures, bits in zip(sentence.record["word_starts"], reading.words, cached):
+        cached = [own.surprisal for own in reading.words]
+        if parse.lm_context != "doc":
+            cached = cache.read(tokens, cached)
+        for place, start in enumerate(sentence.record["word_starts"]):
             word = words[bisect_right(ends, sentence.offset + start)]
-            word.tokens.append(measures)
-            word.passage_surprisal += bits
+            word.tokens.append(reading.words[place])
+            word.passage_surprisal += cached[place]
+            word.lm_tokens += (parse.lm_surprisals or ())[place : place + 1]
+            word.lm_context = parse.lm_context
         word.end_surprisal += reading.end_surprisal
     return words
 

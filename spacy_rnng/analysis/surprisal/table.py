@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, groupby
@@ -16,11 +18,14 @@ from ...pipeline.loading import PipelineSource, load
 from ...trees.measures import Measures
 from . import columns
 from .columns import Names, free_name
+from .contexts import find_context, passage_contexts
 from .passages import Watch, Word, read_passages
 from .plots import Plot, PlotWarning
+from .predictors import spill_over, word_predictors
 from .sources import StimulusSource
 from .stimuli import UNITS, Stimuli, read_stimuli
 
+MAX_SPILLOVER = 10
 _DTYPES = {"actions": "Int64", "opened": "Int64", "closed": "Int64", "depth": "Int64"}
 _DTYPES |= {"unknown": "boolean", "recovered": "boolean"}
 
@@ -42,13 +47,16 @@ def surprisal(
     sheet: str | None = None,
     encoding: str = "utf-8",
     watch: Watch | None = None,
+    context_column: str | None = None,
+    predictors: bool = False,
+    spillover: int = 0,
     **settings: Any,
 ) -> pd.DataFrame:
     """The table's columns and rows, with surprisal and effort for each word or region.
 
     table: a DataFrame, a file, a list of sentences, or a list of lists of regions.
     model: a pipeline or its name. Default: the bundled model.
-    settings: those of the beam search, such as `beam_size`.
+    settings: those of the search, such as `beam_size` or `context`.
 
     The other arguments are the options of `spacy rnng surprisal`: see `docs/surprisal.md`.
     The result's `attrs["layout"]` says how the table was understood. If the plot fails after
@@ -65,6 +73,10 @@ def surprisal(
         sheet=sheet,
         encoding=encoding,
     )
+    if spillover not in range(MAX_SPILLOVER + 1):
+        raise InputError(f"spillover is {spillover}, but must be from 0 to {MAX_SPILLOVER}.")
+    context_name, context_note = find_context(stimuli, context_column)
+    contexts = passage_contexts(stimuli, context_name)
     per = per or ("word" if stimuli.unit == "sentence" else stimuli.unit)
     if per not in UNITS:
         raise InputError(f"per is {per!r}. Choose from: {', '.join(UNITS)}.")
@@ -76,7 +88,8 @@ def surprisal(
 
     texts = stimuli.cells
     passages = [[texts[row] for row in passage] for passage in stimuli.passages]
-    found = read_passages(load(model), passages, split=split, watch=watch, **settings)
+    nlp = load(model)
+    found = read_passages(nlp, passages, split=split, watch=watch, contexts=contexts, **settings)
     by_row = dict(zip(chain(*stimuli.passages), chain(*found)))
     words = [by_row[row] for row in range(len(texts))]
     if stimuli.targets:
@@ -87,15 +100,28 @@ def surprisal(
 
     if is_finer:
         frame, parts = _by_word(stimuli, words)
+        sources = [row for row, own in enumerate(words) for _ in range(len(own) or 1)]
     elif merged is not None:
         frame, parts = _by_group(stimuli, words, merged)
+        sources = [rows[0] for rows in merged]
     else:
         frame, parts = stimuli.frame.copy(), words
+        sources = list(range(len(words)))
     if stimuli.targets:
         frame[free_name(frame, "target")] = [any(own.is_target for own in part) for part in parts]
-    for name, values in _measure(parts).items():
+    measures = _measure(parts)
+    if predictors or spillover:
+        measures = measures.join(word_predictors(nlp, parts))
+        measures = measures.join(
+            spill_over(measures, _in_reading_order(stimuli, sources), spillover)
+        )
+    for name, values in measures.items():
         frame[free_name(frame, name)] = values
-    frame.attrs["layout"] = stimuli.describe()
+    if context_name and "lm_context" not in measures:
+        context_note += (
+            " Of earlier sentences only passage_surprisal knows. en_lm reads them whole."
+        )
+    frame.attrs["layout"] = stimuli.describe() + context_note
     if figure is not None:
         try:
             figure.draw(words)
@@ -103,6 +129,14 @@ def surprisal(
             frame.attrs["plot_error"] = problem = f"Cannot draw {plot}: {error}"
             warnings.warn(PlotWarning(problem), stacklevel=2)
     return frame
+
+
+def _in_reading_order(stimuli: Stimuli, sources: Sequence[int]) -> list[list[int]]:
+    """Each passage's rows in the output, given the row of the input that each comes from."""
+    made: defaultdict[int, list[int]] = defaultdict(list)
+    for row, source in enumerate(sources):
+        made[source].append(row)
+    return [[row for source in passage for row in made[source]] for passage in stimuli.passages]
 
 
 def _merged_rows(stimuli: Stimuli, per: str) -> list[list[int]]:
@@ -164,9 +198,14 @@ def _measure(parts: Sequence[Sequence[Word]]) -> pd.DataFrame:
         row = Measures.over(tokens)._asdict()
         row |= {"end_surprisal": sum(word.end_surprisal for word in words), "tokens": len(tokens)}
         row["passage_surprisal"] = sum(word.passage_surprisal for word in words)
+        row["lm_surprisal"] = math.fsum(bits for word in words for bits in word.lm_tokens)
         # The words of a sentence that was too long to parse have no tokens.
         rows.append(row if all(word.tokens for word in words) else {})
     first, *others = Measures._fields
     names = [first, "end_surprisal", "passage_surprisal", *others, "tokens"]
     dtypes = dict.fromkeys(names, "float64") | _DTYPES | {"tokens": "Int64"}
-    return pd.DataFrame(rows, columns=names).astype(dtypes)
+    context = next((word.lm_context for word in chain(*parts) if word.lm_context), None)
+    if context is None:
+        return pd.DataFrame(rows, columns=names).astype(dtypes)
+    frame = pd.DataFrame(rows, columns=[first, "lm_surprisal", *names[1:]])
+    return frame.astype(dtypes | {"lm_surprisal": "float64"}).assign(lm_context=context)

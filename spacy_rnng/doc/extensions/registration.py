@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span, Token
 
 from ...trees.interchange import to_nltk
-from ...trees.measures import Measures, PartialTree, perplexity
+from ...trees.measures import Measures, PartialTree, fluency, perplexity
 from ...trees.tree import Child
 from ..lookup import (
     find_phrase,
@@ -76,6 +76,14 @@ def doc_perplexity(doc: Doc) -> float | None:
     return _perplexity(records_if_complete(doc))
 
 
+def doc_fluency(doc: Doc) -> float | None:
+    return _fluency(records_if_complete(doc))
+
+
+def doc_lm_context(doc: Doc) -> str | None:
+    return _context(records_if_complete(doc))
+
+
 def doc_records(doc: Doc) -> list[list[Any]]:
     return [[offset, record] for offset, _, record in read_sentences(doc.user_data, doc.text)]
 
@@ -86,6 +94,14 @@ def span_lm_score(span: Span) -> float | None:
 
 def span_perplexity(span: Span) -> float | None:
     return _perplexity(sentence_records(span))
+
+
+def span_fluency(span: Span) -> float | None:
+    return _fluency(sentence_records(span))
+
+
+def span_lm_context(span: Span) -> str | None:
+    return _context(sentence_records(span))
 
 
 def span_is_fallback(span: Span) -> bool:
@@ -160,6 +176,11 @@ def token_surprisal(token: Token) -> float | None:
     return None if measures is None else measures.surprisal
 
 
+def token_lm_surprisal(token: Token) -> float | None:
+    found = stored_words(token, "lm_surprisals")
+    return found and math.fsum(found[0]["lm_surprisals"][word] for word in found[1])
+
+
 def token_partial_trees(token: Token) -> list[PartialTree] | None:
     found = stored_words(token, "partial_trees")
     if found is None:
@@ -174,6 +195,10 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
     (Doc, "attention_heads"): doc_attention_heads,
     (Doc, "lm_score"): doc_lm_score,
     (Doc, "perplexity"): doc_perplexity,
+    (Doc, "fluency"): doc_fluency,
+    (Doc, "lm_context"): doc_lm_context,
+    (Span, "fluency"): span_fluency,
+    (Span, "lm_context"): span_lm_context,
     (Span, "lm_score"): span_lm_score,
     (Span, "perplexity"): span_perplexity,
     (Span, "is_fallback"): span_is_fallback,
@@ -189,6 +214,7 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
     (Span, "attention_head"): span_attention_head,
     (Token, "attention_head"): token_attention_head,
     (Token, "surprisal"): token_surprisal,
+    (Token, "lm_surprisal"): token_lm_surprisal,
     (Token, "measures"): token_measures,
     (Token, "partial_trees"): token_partial_trees,
 }
@@ -205,3 +231,16 @@ def _perplexity(records: list[Record] | None) -> float | None:
     if score is None or not records:
         return None
     return perplexity(score, sum(len(record["tags"]) for record in records))
+
+
+def _fluency(records: list[Record] | None) -> float | None:
+    if not records or any("unigram_score" not in record for record in records):
+        return None
+    score, plain = (math.fsum(own[key] for own in records) for key in ("lm_score", "unigram_score"))
+    return fluency(score, plain, sum(len(record["tags"]) for record in records))
+
+
+def _context(records: list[Record] | None) -> str | None:
+    if not records or _total_score(records) is None:
+        return None
+    return records[-1].get("lm_context", "sentence")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -12,6 +13,9 @@ from ..engine.affine import Affine
 from ..engine.table import Table, as_index
 from ..lstm import StackLSTM, read_both_ways
 from .interface import Composed, Composer, Composition, Phrases
+
+#: Places further from an end share the last embedding.
+_PLACES = 5
 
 
 class GatedAttention(Composition):
@@ -26,6 +30,10 @@ class GatedAttention(Composition):
         c = ReLU(W' (g ⊙ t + (1 − g) ⊙ m) + b')
 
     V is stored times √width, which keeps the first updates from saturating the softmax.
+
+    Head rules speak of the first verb or the last noun, and C alone cannot tell equal children
+    apart. With `add_places`, each column of the C in `a` also has an embedding of its place from
+    the left, and one of its place from the right.
     """
 
     reads_state = True
@@ -40,11 +48,20 @@ class GatedAttention(Composition):
         self.output = Affine(width, width)
         # A phrase starts out as a copy of its mix, so that words reach far up a tree.
         nn.init.eye_(self.output.weight)
+        self.places: nn.Parameter | None = None
+
+    def add_places(self) -> None:
+        self.places = nn.Parameter(torch.zeros(2 * _PLACES, self.output.weight.shape[1]))
+
+    def place_keys(self) -> Tensor | None:
+        # Adam's steps have a fixed size, so scaled embeddings learn faster than the layers.
+        return None if self.places is None else 16 * self.places
 
     def begin(self, items: Table, capacity: int) -> Composer:
         query, gate, output = self.query.begin(), self.gate.begin(), self.output.begin()
         labels = self.label.weight.to(items.values.dtype)
-        read = self._reader(items, capacity)
+        read, places = self._reader(items, capacity), self.place_keys()
+        places = None if places is None else places.to(items.values.dtype)
 
         def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
             assert summary is not None
@@ -52,7 +69,8 @@ class GatedAttention(Composition):
             owners = as_index(phrases.children.owners, children)
             o, t = labels.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
             queries = query(torch.cat([summary, o], 1)).index_select(0, owners)
-            a = _softmax_by_phrase((children * queries).sum(1) * self.scale, phrases.children)
+            keys = children if places is None else children + _place_keys(places, phrases.children)
+            a = _softmax_by_phrase((keys * queries).sum(1) * self.scale, phrases.children)
             m = t.new_zeros(t.shape).index_add_(0, owners, children * a[:, None])
             g = gate(torch.cat([t, m], 1)).sigmoid()
             return Composed(output(torch.lerp(m, t, g)).relu(), a, g.detach().mean(1))
@@ -81,6 +99,13 @@ class BiLSTMGatedAttention(GatedAttention):
             return torch.cat(read_both_ways(readers, items[children.values], children.lengths), 1)
 
         return read
+
+
+def _place_keys(table: Tensor, children: Ragged) -> Tensor:
+    left = children.places
+    right = children.lengths[children.owners] - 1 - left
+    rows = np.stack([left, right], 1).clip(max=_PLACES - 1) + np.array([0, _PLACES])
+    return table.index_select(0, as_index(rows.ravel(), table)).view(len(rows), 2, -1).sum(1)
 
 
 def _softmax_by_phrase(scores: Tensor, children: Ragged) -> Tensor:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.autograd import Function
 
-from .products import Matrix, outer_sum
+from .products import Matrix, Rounded, outer_sum, suits_rounding
 
 Packed = TypeVar("Packed")
 
@@ -17,21 +18,28 @@ Packed = TypeVar("Packed")
 class Packing(nn.Module):
     """A module whose packed weights, outside training, serve later passes too."""
 
-    _kept: tuple[tuple[int, int], Any] | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self._kept: dict[str, tuple[list[tuple[int, int]], Any]] = {}
 
-    def kept(self, make: Callable[[], Packed], weight: Tensor) -> Packed:
-        """The result of `make`, which is called again once `weight` has changed."""
+    def kept(self, make: Callable[[], Packed], *weights: Tensor, name: str = "") -> Packed:
+        """The result of `make`, which is called again once one of the `weights` has changed."""
         if self.training or torch.is_grad_enabled():
             return make()
-        stamp = (weight.data_ptr(), weight._version)
-        if self._kept is None or self._kept[0] != stamp:
-            self._kept = stamp, make()
-        return self._kept[1]
+        stamp = [(weight.data_ptr(), weight._version) for weight in weights]
+        known = self._kept.get(name)
+        if known is None or known[0] != stamp:
+            known = self._kept[name] = stamp, make()
+        return known[1]
 
     def train(self, mode: bool = True) -> Self:
         # A fused optimizer changes weights without raising their version.
-        self._kept = None
+        self._kept = {}
         return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Packed weights hold addresses, so a copy packs its own.
+        return super().__getstate__() | {"_kept": {}}
 
 
 class Affine(Packing):
@@ -52,6 +60,9 @@ class Affine(Packing):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """One use, with a result in full precision."""
+        if not (self.training or torch.is_grad_enabled()) and suits_rounding(self.weight):
+            make = partial(Rounded, self.weight, self.bias)
+            return self.kept(make, self.weight, name="rounded")(inputs)
         return self.begin()(inputs.to(self.dtype)).to(self.weight.dtype)
 
     def begin(self) -> Reused:

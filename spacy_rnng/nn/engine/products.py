@@ -6,13 +6,20 @@ weights packed once. It compiles a kernel for each new shape, so rows of zeros r
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from ...native.library import build_name
+from ...native.products import MAX_INPUTS, Product
+
 #: Below this many multiplications, the call to oneDNN costs more than it saves.
 _SMALL = 600_000
+#: A thread is worth starting for this many.
+_THREAD_WORK = 50_000_000
 
 
 @cache
@@ -30,6 +37,34 @@ def has_onednn() -> bool:
         return _linear(ones, _packed(ones), None).item() == 1
     except (AttributeError, RuntimeError, TypeError):
         return False
+
+
+def suits_rounding(weight: Tensor) -> bool:
+    """Whether the compiled engine multiplies by this W faster than torch does."""
+    is_plain = weight.is_cpu and weight.dtype == torch.float32 and len(weight) <= MAX_INPUTS
+    return is_plain and build_name() in ("avx2", "avx512")
+
+
+class Rounded:
+    """y = xW + b in the compiled engine's 16-bit integers. Threads share out many rows."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self.product = Product(
+            weight.detach().numpy(), None if bias is None else bias.detach().numpy()
+        )
+        self._least_rows = max(32, _THREAD_WORK // weight.numel())
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        x = inputs.detach().float().contiguous().numpy()
+        outputs = torch.empty(len(x), self.product.outputs, dtype=torch.float32, device="cpu")
+        count = min(torch.get_num_threads(), len(x) // self._least_rows)
+        if count < 2:
+            self.product.write(x, outputs.numpy())
+        else:
+            with ThreadPoolExecutor(count) as pool:
+                parts = (np.array_split(own, count) for own in (x, outputs.numpy()))
+                list(pool.map(self.product.write, *parts))
+        return outputs
 
 
 class Matrix:

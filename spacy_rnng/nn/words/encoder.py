@@ -13,18 +13,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...native import sequences
 from ...trees.words import split_case
 from ..dropout import Dropout
+from ..engine import compiled
+from ..engine.affine import Packing
 from ..engine.table import as_index
-from ..engine.torch_lstm import read_one_sentence
 from ..lstm import StackLSTM, read_both_ways
 
 _UNKNOWN = 0
-#: Up to this many sentences are read faster one by one than level by level.
-_FEW_SENTENCES = 4
 
 
-class Encoder(nn.Module):
+class Encoder(Packing):
     """One vector of `width` for each word. It never pads, so no sentence affects another.
 
     `words` maps the known lower-case words to their counts in the training data.
@@ -41,6 +41,7 @@ class Encoder(nn.Module):
         affix_rows: int,
     ) -> None:
         super().__init__()
+        self.width = width
         self._rows = {word: row for row, word in enumerate(words, 1)}
         self._counts = np.array([0, *words.values()])
         self.words = nn.Parameter(torch.randn(1 + len(words), word_width) * 0.03)
@@ -52,19 +53,26 @@ class Encoder(nn.Module):
 
     def forward(self, words: Sequence[str], lengths: Sequence[int]) -> Tensor:
         """Encode sentences of these `lengths`, whose `words` lie end to end."""
-        vectors = self.embed(words)
         pairs: Any = list(zip(self.rightwards, self.leftwards))
-        is_few = len(lengths) <= _FEW_SENTENCES and vectors.is_cpu
-        if is_few and self.rightwards and not (self.training or torch.is_grad_enabled()):
-            return torch.cat(
-                [read_one_sentence(own, pairs) for own in vectors.split(list(lengths))]
-            )
+        if pairs and not self.training and compiled.can_run(self.affixes[:1]):
+            return self._read_compiled(words, lengths, pairs)
+        vectors = self.embed(words)
         for pair in pairs:
             readers = [lstm.begin(len(words)) for lstm in pair]
             vectors = torch.cat(
                 read_both_ways(readers, self.dropout(vectors), np.array(lengths)), 1
             )
         return vectors.to(self.words.dtype)
+
+    def _read_compiled(self, words: Sequence[str], lengths: Sequence[int], pairs: Any) -> Tensor:
+        """The first layer projects each distinct word once."""
+        layers = self.kept(lambda: list(map(compiled.both_ways, pairs)), *self.parameters())
+        types = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        states, rows = self.embed(list(types)).numpy(), np.array([types[word] for word in words])
+        for lstms in layers:
+            states = sequences.read_both_ways(lstms, states, rows, lengths)
+            rows = np.arange(len(words))
+        return torch.from_numpy(states)
 
     def embed(self, words: Sequence[str]) -> Tensor:
         lowered, hashes = zip(*map(_features, words))

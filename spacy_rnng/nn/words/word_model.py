@@ -22,6 +22,9 @@ class WordModel(Packing):
     directly. One embedding serves for reading a word and for predicting it.
     """
 
+    #: Embeddings of a size that suits a softmax are too small for an LSTM.
+    SCALE = 4
+
     def __init__(
         self, lexicon: Lexicon, *, width: int, summary_width: int, band_size: int = 768
     ) -> None:
@@ -63,8 +66,7 @@ class WordModel(Packing):
                 (self.cases, tokens.cases),
             ]
         )
-        # Embeddings of a size that suits a softmax are too small for an LSTM.
-        return 4 * (word + class_ + case)
+        return self.SCALE * (word + class_ + case)
 
     def log_probabilities(self, summaries: Tensor, tokens: Tokens) -> Tensor:
         """log p(token | u) for each token and its row of `summaries`."""
@@ -78,7 +80,9 @@ class WordModel(Packing):
     def case_logits(self, summaries: Tensor, tokens: Tokens) -> Tensor:
         """(tokens, cases), with −∞ where a case does not suit the word."""
         known = self.words.detach().index_select(0, as_index(tokens.words, summaries))
-        cases = self.case_output(self.case_hidden(torch.cat([summaries, 4 * known], 1)).relu())
+        cases = self.case_output(
+            self.case_hidden(torch.cat([summaries, self.SCALE * known], 1)).relu()
+        )
         return cases.masked_fill(as_index(~tokens.possible_cases, cases), -torch.inf)
 
     def known_words(self, summaries: Tensor) -> Tensor:

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from thinc.api import Optimizer, torch2xp, xp2torch
+from thinc.api import Optimizer, torch2xp
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from ...errors import InputError
 from ...nn.engine.modes import usual_modes
+from .arrays import to_tensor
 
 Key = tuple[int, str]
 
@@ -80,7 +81,7 @@ def using(arrays: Mapping[Key, Any], parameters: Mapping[Key, nn.Parameter]) -> 
     try:
         with usual_modes():
             for key in originals:
-                parameters[key].data = xp2torch(arrays[key])
+                parameters[key].data = to_tensor(arrays[key])
         yield
     finally:
         for key, data in originals.items():
@@ -90,4 +91,4 @@ def using(arrays: Mapping[Key, Any], parameters: Mapping[Key, nn.Parameter]) -> 
 def _state(arrays: dict[Key, Any], key: Key, like: Tensor) -> Tensor:
     if key not in arrays:
         arrays[key] = torch2xp(torch.zeros_like(like))
-    return xp2torch(arrays[key])
+    return to_tensor(arrays[key])

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, torch2xp
 from thinc.types import Floats2d
 
 from ...errors import InputError
@@ -21,12 +21,14 @@ from ...nn.controller import Settings
 from ...nn.discriminative import Discriminative
 from ...nn.engine.modes import usual_modes
 from ...nn.generative import Generative
+from ...nn.pretrained.generative import OverLanguageModel
 from ...nn.words.lexicon import Lexicon
 from ...trees.annotation.gaps import Element
 from ...trees.transitions.in_order import InOrder
 from ...trees.transitions.system import TransitionSystem
 from ...trees.transitions.top_down import TopDown
 from ...trees.tree import Tree
+from .arrays import to_tensor
 from .shim import Json, NetworkShim
 
 SYSTEMS: dict[str, type[TransitionSystem]] = {TopDown.name: TopDown, InOrder.name: InOrder}
@@ -61,11 +63,14 @@ def build_discriminative(
     max_open: int,
     max_unary: int,
     transitions: str = TopDown.name,
+    span_width: int = 0,
 ) -> Model[tuple[Sequence[Tree], Floats2d], float]:
     """`spacy_rnng.Discriminative.v1`: from trees and their words' vectors to −log q."""
     shape = Settings(width, summary_width, layers, composition, stack, buffer, history)
     settings = vars(shape) | _system(transitions, max_open, max_unary)
-    shim = NetworkShim(_discriminative, settings)
+    if span_width < 0:
+        raise InputError(f"span_width is {span_width}, but must be 0 (no span scorer) or more.")
+    shim = NetworkShim(_discriminative, settings | {"span_width": span_width})
     return Model("rnng_discriminative", conditional_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
 
 
@@ -83,10 +88,41 @@ def build_generative(
     max_words: int,
     transitions: str = TopDown.name,
     linearised: bool = False,
+    places: bool = False,
 ) -> Model[Sequence[Tree], float]:
     """`spacy_rnng.Generative.v1`: from trees to −log p(words, tree)."""
-    shape = Settings(width, summary_width, layers, composition, stack, buffer, history, linearised)
+    parts = stack, buffer, history
+    shape = Settings(width, summary_width, layers, composition, *parts, linearised, places)
     settings = vars(shape) | _system(transitions, max_open, max_unary)
+    shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
+    return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def build_over_language_model(
+    name: str,
+    depth: float,
+    window: int,
+    width: int,
+    summary_width: int,
+    layers: int,
+    composition: str,
+    places: bool,
+    max_open: int,
+    max_unary: int,
+    min_count: int,
+    max_words: int,
+    embedded_words: int,
+    transitions: str = TopDown.name,
+) -> Model[Sequence[Tree], float]:
+    """`spacy_rnng.OverLanguageModel.v1`: a generative RNNG whose buffer is the model `name`."""
+    if not 0 <= depth <= 1 or window < 8 or embedded_words < 0:
+        raise InputError(
+            "The language model needs a depth from 0 to 1, a window of at least 8 and "
+            f"embedded_words of 0 or more, not {depth}, {window} and {embedded_words}."
+        )
+    shape = Settings(width, summary_width, layers, composition, True, True, False, places=places)
+    settings = vars(shape) | _system(transitions, max_open, max_unary)
+    settings |= {"name": name, "depth": depth, "window": window, "embedded_words": embedded_words}
     shim = NetworkShim(_generative, settings | {"min_count": min_count, "max_words": max_words})
     return Model("rnng_generative", _joint_loss, attrs={"dropout_rate": 0.0}, shims=[shim])
 
@@ -119,18 +155,30 @@ def _discriminative(settings: Json, inventory: Json) -> Discriminative:
         words=inventory.get("words", ()),
         functions=inventory.get("functions", ()),
         fillings=[tuple(map(Element._make, own)) for own in inventory.get("fillings", ())],
+        span_width=settings.get("span_width", 0),
     )
 
 
-def _generative(settings: Json, inventory: Json) -> Generative:
+def _generative(settings: Json, inventory: Json) -> Generative | OverLanguageModel:
     lexicon = Lexicon(inventory["words"], inventory["classes"])
-    return Generative(*_controller(settings, inventory), lexicon)
+    if "name" not in settings:
+        return Generative(*_controller(settings, inventory), lexicon)
+    return OverLanguageModel(
+        *_controller(settings, inventory),
+        lexicon,
+        settings["name"],
+        inventory.get("base", {}),
+        embedded=settings["embedded_words"],
+        depth=settings["depth"],
+        window=settings["window"],
+    )
 
 
 def _controller(settings: Json, inventory: Json) -> tuple[TransitionSystem, Settings]:
     # The bounds widen to fit every training tree.
     bounds = {name: max(settings[name], inventory[name]) for name in ("max_open", "max_unary")}
-    shape = Settings(**{field.name: settings[field.name] for field in fields(Settings)})
+    names = {field.name for field in fields(Settings)}
+    shape = Settings(**{name: value for name, value in settings.items() if name in names})
     return SYSTEMS[settings["transitions"]](inventory["labels"], **bounds), shape
 
 
@@ -139,7 +187,7 @@ def conditional_loss(
     model: Model, inputs: tuple[Sequence[Tree], Floats2d], is_train: bool
 ) -> tuple[float, Callable]:
     shim: Any = model.shims[0]
-    vectors = xp2torch(inputs[1], requires_grad=is_train)
+    vectors = to_tensor(inputs[1]).requires_grad_(is_train)
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
         loss = shim.network.loss(inputs[0], vectors)
 
@@ -156,7 +204,8 @@ def conditional_loss(
 def _joint_loss(model: Model, trees: Sequence[Tree], is_train: bool) -> tuple[float, Callable]:
     shim: Any = model.shims[0]
     with shim.training(model.attrs["dropout_rate"]) if is_train else torch.no_grad():
-        loss = shim.network.loss(trees, shim.guided_heads if is_train else None)
+        read = [[shim.word_states[tree.words] for tree in trees]] if shim.word_states else []
+        loss = shim.network.loss(trees, shim.guided_heads if is_train else None, *read)
 
     @usual_modes()
     def backprop(d_loss: float) -> None:

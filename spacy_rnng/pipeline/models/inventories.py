@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ...errors import InputError
-from ...nn.inheritance import inherit
+from ...nn.inheritance import inherit, inherit_stack
 from ...nn.words.lexicon import count_classes
 from ...trees.counts import Counts
 from . import tok2vec as own_encoder
@@ -18,7 +18,7 @@ from .architectures import shims
 from .shim import Json, NetworkShim, Stored
 
 #: Settings that have no bearing on what a weight means.
-_FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary")
+_FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary", "name", "window")
 #: Each class costs time at every phrase or gap, and rarer ones are hardly ever predicted.
 _ANNOTATIONS = 80
 _ANNOTATION_WORDS = 12_000
@@ -53,7 +53,13 @@ def initialize(
         old = before["generative"]
         words = _words(networks["generative"], counts, old)
         classes = count_classes(counts.words, words, old.get("classes"))
-        set_up("generative", _grammar(counts, old) | {"words": words, "classes": classes})
+        inventory = _grammar(counts, old) | {"words": words, "classes": classes}
+        if "name" in networks["generative"].settings:
+            _set_up_buffer(
+                networks["generative"], inventory, counts, (start or {}).get("generative")
+            )
+        else:
+            set_up("generative", inventory)
 
 
 def initialize_encoder(
@@ -61,11 +67,13 @@ def initialize_encoder(
 ) -> int:
     """Give any `tok2vec` weights, and return its width. Only our own can continue a `start`."""
     for layer in tok2vec.walk():
-        if layer.name == own_encoder.NAME:
+        if own_encoder.is_own(layer):
             shim: Any = layer.shims[0]
             stored = start if layer is tok2vec else None
-            words = _words(shim, counts, stored.inventory if stored else {})
-            _set_up(shim, {"words": words}, stored, "tok2vec")
+            inventory = stored.inventory if stored else {}
+            if layer.name == own_encoder.NAME:
+                inventory = {"words": _words(shim, counts, inventory)}
+            _set_up(shim, inventory, stored, "tok2vec")
     tok2vec.initialize(X=docs)
     return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]
 
@@ -97,7 +105,25 @@ def _words(shim: NetworkShim, counts: Counts, old: Json) -> dict[str, int]:
     return {word: known[word] + counts.words[word] for word in words}
 
 
+def _set_up_buffer(
+    shim: NetworkShim, inventory: Json, counts: Counts, stored: Stored | None
+) -> None:
+    """An RNNG over a language model may also start from one that has none."""
+    if stored and "base" in stored.inventory:
+        # The rows of its embeddings stay as they are.
+        inventory = {**stored.inventory, **_grammar(counts, stored.inventory)}
+        return _set_up(shim, inventory, stored, "generative")
+    shim.settings |= stored.additions if stored else {}
+    shim.initialize(inventory)
+    shim.network.categorise(counts.tagged)
+    if stored:
+        if differences := stored.differences(shim.settings, ignore=(*_FREE_SETTINGS, "buffer")):
+            raise InputError(f"The network to start from does not fit the config: {differences}.")
+        inherit_stack(shim.network, stored.network(shim.build).to(shim.device))
+
+
 def _set_up(shim: NetworkShim, inventory: Json, stored: Stored | None, name: str) -> None:
+    shim.settings |= stored.additions if stored else {}
     shim.initialize(inventory)
     if stored is None:
         return
@@ -105,4 +131,6 @@ def _set_up(shim: NetworkShim, inventory: Json, stored: Stored | None, name: str
         raise InputError(
             f"The {name} network to start from does not fit the config: {differences}."
         )
-    inherit(shim.network, stored.network(shim.build).to(shim.device))
+    inherit(
+        shim.network, stored.over(shim.settings.get("name")).network(shim.build).to(shim.device)
+    )

@@ -22,8 +22,12 @@ from ...trees.dependencies.conversion import Rules
 from .adam import adam_step, keyed_parameters, using
 
 #: Version 2 added the networks for function tags and traces, which an inventory may ask for.
-FORMAT_VERSION = 2
+#: Version 3 added the span scorer, and networks over a pretrained model.
+FORMAT_VERSION = 3
 HEADER = "header.json"
+
+#: Parts that a config may add to new weights. Stored weights keep those that they have.
+ADDITIONS = ("span_width", "places")
 
 Json = Mapping[str, Any]
 
@@ -52,15 +56,28 @@ class Stored(NamedTuple):
         return "; ".join(
             f"{name} is {settings.get(name)!r} in the config but {value!r} in the weights"
             for name, value in self.settings.items()
-            if settings.get(name) != value and name not in ignore
+            if settings.get(name) != value and name not in (*ignore, *ADDITIONS)
         )
 
+    def over(self, base_model: str | None) -> Stored:
+        """The same weights, with any pretrained model to be read from there."""
+        if base_model is None or "name" not in self.settings:
+            return self
+        return self._replace(settings={**self.settings, "name": base_model})
+
+    @property
+    def additions(self) -> Json:
+        return {name: self.settings[name] for name in ADDITIONS if self.settings.get(name)}
+
     @usual_modes()
-    def network(self, build: Callable[[Json, Json], nn.Module]) -> nn.Module:
+    def network(self, build: Callable[[Json, Json], nn.Module]) -> Any:
         # Drawing weights that will be overwritten should not move the user's random state.
         with torch.random.fork_rng(devices=[]):
             network = build(self.settings, self.inventory)
-        network.load_state_dict(self.tensors)
+        # A frozen model's weights are in the file only if they are in no other.
+        weights = network.state_dict()
+        frozen = {name: weights[name] for name in _frozen(network)}
+        network.load_state_dict(frozen | self.tensors)
         return network.eval()
 
 
@@ -76,12 +93,17 @@ class NetworkShim(Shim):
         self.build = build
         self.settings = dict(settings)
         self.inventory: Json = {}
+        #: Whether stored weights may have other settings, and then replace these.
+        self.follows_weights = False
         #: Whether training computes in bfloat16.
         self.reduced_precision = False
+        #: What the optimizer's learning rate is multiplied by.
+        self.rate_factor = 1.0
         #: The rules toward whose heads training pulls any attention.
         self.guided_heads: Rules | None = None
-        ops = get_current_ops()
-        self.device = _device(ops.device_type, ops.device_id)
+        #: In a training run, what a frozen language model has made of each sentence.
+        self.word_states: Any = None
+        self.device = current_device()
 
     @property
     def is_empty(self) -> bool:
@@ -107,7 +129,8 @@ class NetworkShim(Shim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if not self.is_empty:
-            adam_step(optimizer, keyed_parameters(self.id, self._model))
+            parameters = keyed_parameters(self.id, self._model)
+            adam_step(optimizer, parameters, rate_factor=self.rate_factor)
             self._model.eval()  # This drops the packed copies of the old weights.
 
     @contextmanager
@@ -121,12 +144,25 @@ class NetworkShim(Shim):
         if not self.is_empty:
             self._model.to(self.device)
 
-    def to_bytes(self, dtype: torch.dtype = torch.float32) -> bytes:
-        """A safetensors file: the weights, and one array of bytes that holds JSON."""
+    def to_bytes(self, dtype: torch.dtype = torch.float32, *, whole: bool = True) -> bytes:
+        """A safetensors file: the weights, and one array of bytes that holds JSON.
+
+        If not `whole`, a pretrained model is left out, and loading fetches it.
+        """
         if self.is_empty:
             return b""
-        tensors = {name: value.to("cpu", dtype) for name, value in self._model.state_dict().items()}
-        header = {"version": FORMAT_VERSION, "settings": self.settings, "inventory": self.inventory}
+        inventory, skipped = dict(self.inventory), _frozen(self._model)
+        if base := getattr(self._model, "base", None):
+            inventory["base"] = base.describe(whole=whole)
+        if whole:  # Of tied weights, one is enough.
+            skipped -= {name for name, _ in self._model.named_parameters()}
+            skipped -= {name for name, _ in self._model.named_buffers()}
+        tensors = {
+            name: value.to("cpu", dtype if value.is_floating_point() else value.dtype)
+            for name, value in self._model.state_dict().items()
+            if name not in skipped
+        }
+        header = {"version": FORMAT_VERSION, "settings": self.settings, "inventory": inventory}
         tensors[HEADER] = bytes_to_tensor(json.dumps(header, separators=(",", ":")).encode())
         return safetensors.torch.save(tensors)
 
@@ -136,19 +172,31 @@ class NetworkShim(Shim):
             self._model, self.inventory = None, {}
             return self
         stored = Stored.read(data)
-        if differences := stored.differences(self.settings):
+        if not self.follows_weights and (differences := stored.differences(self.settings)):
             raise InputError(f"The weights do not fit the config: {differences}.")
-        self._model = stored.network(self.build).to(self.device)
-        self.inventory = stored.inventory
+        self.load(stored)
         return self
+
+    @usual_modes()
+    def load(self, stored: Stored, base_model: str | None = None) -> None:
+        """`base_model` is where to find a pretrained model that is not among the weights."""
+        network = stored.over(base_model).network(self.build).to(self.device)
+        self.settings, self.inventory = dict(stored.settings), stored.inventory
+        self._model = network
 
     def __getstate__(self) -> dict[str, Any]:
         # Packed weights cannot be copied, so other processes get the stored form.
-        return self.__dict__ | {"_model": self.to_bytes(), "inventory": {}}
+        return self.__dict__ | {"_model": self.to_bytes(), "inventory": {}, "word_states": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self.from_bytes(state["_model"])
+
+
+def _frozen(network: nn.Module) -> set[str]:
+    """The names of a pretrained model's own weights."""
+    weights = network.state_dict(keep_vars=True).items()
+    return {name for name, own in weights if name.startswith("base.") and not own.requires_grad}
 
 
 def read_header(tensor: Tensor) -> Json:
@@ -166,6 +214,12 @@ def read_header(tensor: Tensor) -> Json:
 
 def bytes_to_tensor(data: bytes) -> Tensor:
     return torch.frombuffer(bytearray(data), dtype=torch.uint8)
+
+
+def current_device() -> torch.device:
+    """`spacy.require_gpu(1)` tells torch which GPU it is, but leaves Thinc's `device_id` at 0."""
+    device = _device(get_current_ops().device_type, 0)
+    return torch.device("cuda", torch.cuda.current_device()) if device.type == "cuda" else device
 
 
 def _device(device_type: str, device_id: int) -> torch.device:

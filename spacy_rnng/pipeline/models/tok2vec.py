@@ -1,4 +1,4 @@
-"""The component's own encoder, as a spaCy `tok2vec` layer."""
+"""The component's own encoders, as spaCy `tok2vec` layers."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ from typing import Any
 
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, torch2xp
 from thinc.types import Floats2d
 from torch import Tensor
 
 from ...errors import InputError
 from ...nn.engine.modes import usual_modes
+from ...nn.pretrained.encoder import AdaptedEncoder
 from ...nn.words.encoder import Encoder
 from ...trees.words import normalise
+from .arrays import to_tensor
 from .shim import Json, NetworkShim
 
-NAME = "rnng_bilstm"
+NAME, ADAPTED = "rnng_bilstm", "rnng_adapted"
 _LIMITS = ("min_count", "max_words")
 
 
@@ -55,18 +57,42 @@ def build_tok2vec(
     )
 
 
+def build_adapted(
+    name: str, layers: int, frozen_layers: int, rank: int, rate_factor: float = 0.5
+) -> Model[list[Doc], list[Floats2d]]:
+    """`spacy_rnng.AdaptedEncoder.v1`: a pretrained encoder with low-rank adapters."""
+    if min(layers, frozen_layers) < 0 or rank < 1 or rate_factor <= 0:
+        raise InputError(
+            "The encoder needs layers and frozen_layers of 0 or more, and a rank and a rate_factor "
+            f"above 0, not {layers}, {frozen_layers}, {rank} and {rate_factor}."
+        )
+    settings = {"name": name, "layers": layers, "frozen_layers": frozen_layers, "rank": rank}
+    shim = NetworkShim(_build_adapted, settings)
+    shim.rate_factor = rate_factor
+    return Model(ADAPTED, _forward, init=_init, attrs={"dropout_rate": 0.0}, shims=[shim])
+
+
+def is_own(layer: Model) -> bool:
+    """Whether it takes lists of normalised words, and reads each sentence by itself."""
+    return layer.name in (NAME, ADAPTED)
+
+
 def encode(model: Model, sentences: Sequence[Sequence[str]]) -> Tensor:
     """The vectors of normalised sentences, end to end."""
     shim: Any = model.shims[0]
     words = [word for sentence in sentences for word in sentence]
     if not words:
-        return torch.zeros(0, model.get_dim("nO"), device=shim.device)
+        return torch.zeros(0, shim.network.width, device=shim.device)
     return shim.network(words, [len(sentence) for sentence in sentences if sentence])
 
 
 def _build(settings: Json, inventory: Json) -> Encoder:
     sizes = {name: size for name, size in settings.items() if name not in _LIMITS}
     return Encoder(inventory["words"], **sizes)
+
+
+def _build_adapted(settings: Json, inventory: Json) -> AdaptedEncoder:
+    return AdaptedEncoder(stored=inventory.get("base", {}), **settings)
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -86,7 +112,7 @@ def _forward(model: Model, docs: Sequence[Any], is_train: bool) -> tuple[list[Fl
     @usual_modes()
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         if vectors.requires_grad:
-            vectors.backward(torch.cat([xp2torch(piece) for piece in d_vectors]))
+            vectors.backward(torch.cat([to_tensor(piece) for piece in d_vectors]))
         return []
 
     pieces = vectors.detach().split([len(sentence) for sentence in sentences])

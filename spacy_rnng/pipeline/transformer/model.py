@@ -29,9 +29,9 @@ from ...errors import InputError
 from ...nn.engine.modes import usual_modes
 from ...nn.engine.products import has_bfloat16
 from ...nn.engine.quantised import has_int8, quantise
+from ...nn.pretrained.windows import padded, read_windows
 from ..models.adam import adam_step, keyed_parameters, using
 from .pieces import cut_docs
-from .windows import padded, read_windows
 
 #: Each encoder's copy in int8, until its weights change.
 _quantised: WeakKeyDictionary[nn.Module, nn.Module] = WeakKeyDictionary()

@@ -8,17 +8,20 @@ import numpy as np
 
 from ...trees.arrays import Bools, Ints
 from ...trees.measures import Measures, PartialTree, Reading
+from .expansion import Hypotheses
 from .search import BeamSearch
 
 _BITS = 1 / np.log(2)
 
 
-def best_actions(search: BeamSearch) -> list[list[int]]:
-    ends = [
-        search.beam_of(np.array([number]), length + 1).node[0]
-        for number, length in enumerate(search.lengths.tolist())
-    ]
-    return search.actions(np.array(ends))
+def finished(search: BeamSearch) -> Hypotheses:
+    """The whole trees in each sentence's last beam, by sentence and then best first."""
+    return Hypotheses.join(
+        [
+            search.beam_of(np.array([number]), length + 1)
+            for number, length in enumerate(search.lengths.tolist())
+        ]
+    )
 
 
 def readings(

@@ -22,12 +22,13 @@ from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
 
 #: Before any hypothesis has generated a word, it is taken to cost this much less than its
 #: frequency says. These figures are in nats.
-_OPTIMISM = 3.0
+_OPTIMISM = 1.0
 #: A word that costs this much more than its frequency says may have met no analysis that fits it.
-_ALARM = 4.0
-#: Then the last words are read again with a beam that is some times as wide,
+_ALARM = 5.0
+#: Then the last words are read again with a beam that is some times as wide, and a word beam too
+#: unless that is more than twice as wide and past a size that seldom gains,
 _WORDS_BACK = 8
-_WIDENING = 4
+_WIDENING, _AMPLE_WORD_BEAM = 4, 40
 #: and the result stands if that finds ten times the probability.
 _RECOVERY = np.log(10)
 #: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
@@ -111,7 +112,8 @@ class BeamSearch:
         self._tries += np.isin(self.leaders[place + 1], suspects)
         if len(suspects):
             beam, word_beam, fast_track, look_ahead = self.sizes
-            wide = Sizes(_WIDENING * beam, _WIDENING * word_beam, fast_track, look_ahead)
+            word_beam = max(2 * word_beam, min(_WIDENING * word_beam, _AMPLE_WORD_BEAM))
+            wide = Sizes(_WIDENING * beam, word_beam, fast_track, look_ahead)
             again = self._reread(suspects, max(0, place - _WORDS_BACK), place, wide)
             is_better = again.mass[suspects] > position.mass[suspects] + _RECOVERY
             position = self._mend(position, again, suspects[is_better])

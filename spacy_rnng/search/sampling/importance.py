@@ -44,14 +44,16 @@ def rescore(
     node_scores: Floats,
     *,
     proposal_weight: float,
+    bonus: Floats | float = 0.0,
 ) -> Rescored:
     """Rank by the merit (1 − w) log p(x, y) + w log q(y | x), with w the `proposal_weight`.
 
+    Any `bonus` is added to each tree's merit.
     `node_scores` holds the generative model's log probability of each node's action and word.
     """
     log_p = derivations.sum_along_paths(node_scores)[trees.node]
     sentences = derivations.nodes.sentence[trees.node]
-    merit = (1 - proposal_weight) * log_p + proposal_weight * trees.log_q
+    merit = (1 - proposal_weight) * log_p + proposal_weight * trees.log_q + bonus
     ranked = np.lexsort((-merit, sentences))
     firsts = np.flatnonzero(np.diff(sentences[ranked], prepend=-1))
     totals = np.logaddexp.reduceat((log_p - trees.log_inclusion)[ranked], firsts)

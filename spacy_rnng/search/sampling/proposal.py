@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from ...trees.arrays import Floats, Ints
 from ..constraint_mask import ConstraintMask
-from ..protocol import Pass
+from ..protocol import Pass, ProposingPass
 
 Keys = NDArray[np.uint64]
 
@@ -58,6 +58,18 @@ def sentence_keys(sentences: Sequence[Sequence[str]], seed: int) -> Keys:
     return np.frombuffer(b"".join(digests), dtype="<u8").astype(np.uint64)
 
 
+def first_groups(counts: Ints, keys: Keys, *, with_greedy: bool) -> Groups:
+    return Groups(
+        node=np.arange(len(counts)),
+        samples=counts,
+        is_greedy=np.full(len(counts), with_greedy),
+        log_q=np.zeros(len(counts)),
+        log_width=np.log(counts.clip(min=1)),
+        offset=uniform(keys),
+        key=keys,
+    )
+
+
 def propose(
     model: Pass,
     counts: Ints,
@@ -72,15 +84,13 @@ def propose(
     The greedy tree is added if `with_greedy`. A `mask` changes which trees are drawn, but not q.
     """
     derivations, system = model.derivations, model.system
-    groups = Groups(
-        node=np.arange(len(counts)),
-        samples=counts,
-        is_greedy=np.full(len(counts), with_greedy),
-        log_q=np.zeros(len(counts)),
-        log_width=np.log(counts),
-        offset=uniform(keys),
-        key=keys,
-    )
+    groups = first_groups(counts, keys, with_greedy=with_greedy)
+    if (
+        not mask
+        and isinstance(model, ProposingPass)
+        and (found := model.propose(groups, flattening))
+    ):
+        return Proposal(Groups._make(found[0]), found[1])
     finished, prefixes = [], [groups.log_q]
     while len(groups.node):
         model.update()

@@ -36,6 +36,8 @@ class Survivors(NamedTuple):
     scored: WordPass
     node_scores: Floats
     trees: Candidates
+    #: Their places among the proposed trees.
+    places: Ints
 
 
 def score_all(
@@ -44,17 +46,28 @@ def score_all(
     """As `score_promising`, but every tree survives."""
     scored, trees = generative.begin(proposed, words), proposal.trees
     candidates = Candidates(trees.node, trees.log_q, trees.log_inclusion)
-    return Survivors(scored, node_scores(scored), candidates)
+    return Survivors(scored, node_scores(scored), candidates, np.arange(len(trees.node)))
 
 
 def score_promising(
-    generative: GenerativeModel, proposed: Derivations, proposal: Proposal, words: Sequence[str]
+    generative: GenerativeModel,
+    proposed: Derivations,
+    proposal: Proposal,
+    words: Sequence[str],
+    *,
+    odds: float | None = None,
+    bonus: Floats | float = 0.0,
 ) -> Survivors:
-    """`proposal` holds trees of `proposed`, and `words` are the whole batch's."""
+    """`proposal` holds trees of `proposed`, and `words` are the whole batch's.
+
+    With `odds`, they stand for N in the margins, and the trees are compared before any is scored
+    too. A `bonus` is added to each tree's promise.
+    """
     trees = proposal.trees
     sentences, paths = proposed.nodes.sentence[trees.node], proposed.paths(trees.node)
     starts, count = paths.starts, len(proposed.word_ends)
-    margins = np.log(np.bincount(sentences, trees.samples).clip(min=_LEAST_ODDS))[sentences]
+    counts = np.bincount(sentences, trees.samples).clip(min=_LEAST_ODDS)
+    margins = np.log(np.full(count, odds) if odds else counts)[sentences]
     # Each tree's SHIFT nodes: `shifts[offsets[tree] + word]` is the one that leads up to `word`.
     shifts = paths.values[proposed.nodes.action[paths.values] == SHIFT]
     lengths = proposed.word_ends - proposed.word_starts
@@ -66,12 +79,25 @@ def score_promising(
     numbers = np.arange(len(proposed))
     scores, log_p = np.zeros((2, len(proposed)))
     log_inclusion, alive = trees.log_inclusion, np.arange(len(sentences))
-    done = 0
+    prior, done = trees.log_q + bonus, 0
+
+    def survivors(promise: Floats) -> Ints:
+        owners, term = sentences[alive], promise - log_inclusion[alive]
+        log_chance = margins[alive] + np.maximum(
+            promise - _reduce(np.maximum, promise, owners, count) + np.log(2),
+            term - _reduce(np.logaddexp, term, owners, count),
+        )
+        log_chance = log_chance.clip(max=0) * (paths.lengths[alive] > done)
+        log_inclusion[alive] += log_chance
+        return alive[uniform(mix(trees.key[alive] + np.uint64(done))) < np.exp(log_chance)]
+
+    if odds:
+        alive = survivors(prior)
     while len(going := alive[paths.lengths[alive] > done]):
         first = len(derivations.steps)
-        for step in range(done, min(done + _STEPS, paths.lengths[going].max())):
-            going = going[paths.lengths[going] > step]
-            derivations.take(proposed, np.unique(paths.values[starts[going] + step]), numbers)
+        steps = np.arange(done, done + _STEPS)
+        cells = (starts[going, None] + steps)[steps < paths.lengths[going, None]]
+        derivations.take(proposed, np.unique(paths.values[cells]), numbers)
         scored.update()
         done += _STEPS
         new = slice(derivations.steps[first].start, len(derivations))
@@ -84,17 +110,9 @@ def score_promising(
         word = _reduce(np.minimum, reached, owners, count)
         # Before a sentence's first word, its trees are compared at their start.
         at = np.where(word > proposed.word_starts[owners], shifts[offsets[alive] + word], owners)
-        promise = trees.log_q[alive] + _BETA * (log_p[numbers[at]] - proposal.log_q[at])
-        term = promise - log_inclusion[alive]
-        log_chance = margins[alive] + np.maximum(
-            promise - _reduce(np.maximum, promise, owners, count) + np.log(2),
-            term - _reduce(np.logaddexp, term, owners, count),
-        )
-        log_chance = log_chance.clip(max=0) * (steps > done)
-        log_inclusion[alive] += log_chance
-        alive = alive[uniform(mix(trees.key[alive] + np.uint64(done))) < np.exp(log_chance)]
+        alive = survivors(prior[alive] + _BETA * (log_p[numbers[at]] - proposal.log_q[at]))
     candidates = Candidates(numbers[trees.node[alive]], trees.log_q[alive], log_inclusion[alive])
-    return Survivors(scored, scores[: len(derivations)], candidates)
+    return Survivors(scored, scores[: len(derivations)], candidates, alive)
 
 
 def _reduce(operation: np.ufunc, values: np.ndarray, owners: Ints, count: int) -> np.ndarray:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -53,7 +54,8 @@ class Derivations:
         self.word_starts: Ints = self.word_ends - np.asarray(lengths, dtype=np.int64)
         #: The nodes that each call of `append` added: step `t` is `t` actions from a start.
         self.steps: list[slice] = []
-        self._table = np.zeros((len(Nodes._fields), 4 * sum(lengths)), dtype=np.int64)
+        #: A row for each field of `Nodes`, with room for more nodes.
+        self.table = np.zeros((len(Nodes._fields), 4 * sum(lengths)), dtype=np.int64)
         self._size = 0
         own = np.arange(len(lengths))
         zeros = np.zeros_like(own)
@@ -73,34 +75,55 @@ class Derivations:
 
     def __getitem__(self, index: Ints | slice) -> Nodes:
         if isinstance(index, np.ndarray):
-            return Nodes._make(self._table.take(index, 1))
-        return Nodes._make(self._table[:, : self._size][:, index])
+            return Nodes._make(self.table.take(index, 1))
+        return Nodes._make(self.table[:, : self._size][:, index])
 
     def append(self, nodes: Nodes) -> Ints:
         """Add one step's nodes, or one node of scalars, and return their numbers."""
         step = slice(self._size, self._size + nodes.action.size)
-        if step.stop > self._table.shape[1]:
-            self._table = np.pad(self._table, ((0, 0), (0, step.stop)))
-        self._table[:, step if nodes.action.ndim else step.start] = nodes
-        self._size = step.stop
-        self.steps.append(step)
-        #: Every node's columns.
-        self.nodes = self[:]
+        self.reserve(nodes.action.size)
+        self.table[:, step if nodes.action.ndim else step.start] = nodes
+        self.claim(nodes.action.size)
         return np.arange(step.start, step.stop)
+
+    def reserve(self, count: int) -> None:
+        """Make room in the table for so many more nodes."""
+        if self._size + count > self.table.shape[1]:
+            grown = np.zeros((len(self.table), 3 * (self._size + count)), dtype=np.int64)
+            grown[:, : self._size] = self.table[:, : self._size]
+            self.table = grown
+
+    def claim(self, count: int) -> None:
+        """Add a step of so many nodes, which have been written to the table."""
+        self.steps.append(slice(self._size, self._size + count))
+        self._size += count
+        self.__dict__.pop("nodes", None)
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        """Every node's columns."""
+        return self[:]
 
     def steps_from(self, first: int) -> list[slice]:
         """The steps whose nodes have at least this number."""
         return self.steps[bisect_left(self.steps, first, key=attrgetter("start")) :]
 
     def take(self, source: Derivations, nodes: Ints, numbers: Ints) -> None:
-        """Add some of one step of `source`. `numbers` maps its nodes to ours, and is updated."""
-        numbers[nodes] = np.arange(len(self), len(self) + len(nodes))
-        own = source[nodes]
-        self.append(
-            own._replace(
-                previous=numbers[own.previous], below=numbers[own.below], opener=numbers[own.opener]
-            )
+        """Add some nodes of those steps of `source` that come after ours, in order.
+
+        `numbers` maps its nodes to ours, and is updated.
+        """
+        first, own = len(self), source[nodes]
+        numbers[nodes] = np.arange(first, first + len(nodes))
+        self.reserve(len(nodes))
+        self.table[:, first : first + len(nodes)] = own._replace(
+            previous=numbers[own.previous], below=numbers[own.below], opener=numbers[own.opener]
         )
+        done = 0
+        while done < len(nodes):
+            end = int(nodes.searchsorted(source.steps[len(self.steps)].stop))
+            self.claim(end - done)
+            done = end
 
     def since(self, first: int, ends: Ints) -> Ints:
         """The nodes from `first` on that are one of `ends` or lead to one, in order."""

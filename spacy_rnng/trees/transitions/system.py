@@ -94,12 +94,20 @@ class TransitionSystem(ABC):
         derivations = Derivations([len(tree.words) for tree in trees])
         return derivations, self.follow(derivations, [self.oracle(tree) for tree in trees])
 
-    def follow(self, derivations: Derivations, sequences: Sequence[Sequence[int]]) -> Ints:
-        """Take a sequence of actions from each sentence's start, and return the last nodes."""
+    def follow(
+        self,
+        derivations: Derivations,
+        sequences: Sequence[Sequence[int]],
+        sentences: Ints | None = None,
+    ) -> Ints:
+        """Take a sequence of actions from each sentence's start, and return the last nodes.
+
+        With `sentences`, which name each sequence's, a sentence may have several.
+        """
         lengths = np.array([len(actions) for actions in sequences])
         actions = np.fromiter(chain.from_iterable(sequences), dtype=np.int64)
         offsets = np.cumsum(lengths) - lengths
-        ends = np.arange(len(sequences))
+        ends = np.arange(len(sequences)) if sentences is None else sentences.copy()
         for step in range(lengths.max()):
             live = np.flatnonzero(lengths > step)
             ends[live] = self.advance(derivations, ends[live], actions[offsets[live] + step])

@@ -12,14 +12,17 @@ from spacy.language import Language
 from spacy.util import load_config
 
 from ....errors import InputError
+from ....nn.pretrained.base import missing_libraries
 from ....pipeline.loading import BUNDLED, find_parser, load_pipeline
+from ....pipeline.shipped import DEFAULT, SHIPPED
 
 
 class Models:
-    """Those that are `named`, the bundled one and the installed ones. The first is the default."""
+    """Those that are `named`, the shipped ones and the installed ones. The first is the default."""
 
     def __init__(self, named: Sequence[str] = (), gpu_id: int = -1) -> None:
-        offered = [BUNDLED, *sorted(installed_pipelines())]
+        hub_models = [] if missing_libraries() else [name for name in SHIPPED if name != DEFAULT]
+        offered = [BUNDLED, *hub_models, *sorted(installed_pipelines())]
         self.names = list(dict.fromkeys([*named, *offered]))
         self._gpu_id = gpu_id
         self._loaded: dict[str, Language] = {}

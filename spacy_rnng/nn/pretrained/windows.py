@@ -25,7 +25,10 @@ def read_windows(network: Any, windows: Sequence[list[int]]) -> Tensor:
     if torch.is_grad_enabled() and network.config.model_type in _PACKABLE:
         calls = [_pack(lengths)]
     else:
-        calls = [[[number] for number in group] for group in _groups(lengths)]
+        calls = [
+            [[number] for number in group]
+            for group in groups(lengths, padding=_PADDING, pieces=_PIECES)
+        ]
     for rows in calls:
         numbers = list(chain(*rows))
         hidden = _read_rows(network, [[windows[number] for number in row] for row in rows])
@@ -61,21 +64,23 @@ def _pack(lengths: Sequence[int]) -> list[list[int]]:
         return count * max(sizes), rows
 
     # Attention takes time with the square of a row's length, so rows stay short.
-    fewest = min(sum(lengths) // 160 + 1, len(lengths))
+    fewest = min(sum(lengths) // 100 + 1, len(lengths))
     return min(map(deal, range(fewest, min(fewest + 12, len(lengths)) + 1)))[1]
 
 
-def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
+def groups(lengths: Sequence[int], *, padding: int, pieces: int) -> Iterator[list[int]]:
+    """The windows' numbers, longest first, in groups with at most so much padding and size."""
     group: list[int] = []
-    padding = 0
+    spare = 0
     for number in _longest_first(lengths):
         if group:
-            padding += lengths[group[0]] - lengths[number]
-            if padding > _PADDING or len(group) * lengths[group[0]] > _PIECES:
+            spare += lengths[group[0]] - lengths[number]
+            if spare > padding or (len(group) + 1) * lengths[group[0]] > pieces:
                 yield group
-                group, padding = [], 0
+                group, spare = [], 0
         group.append(number)
-    yield group
+    if group:
+        yield group
 
 
 def _longest_first(lengths: Sequence[int]) -> list[int]:

@@ -1,0 +1,51 @@
+"""The columns that a regression of reading times needs beside surprisal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+import pandas as pd
+import regex
+from spacy.language import Language
+
+from ...doc.texts import make_doc
+from ...trees.words import normalise
+from ..studies.phrases import generative_of
+from .passages import Word
+
+#: These also get a column for each row before.
+SPILLING = ("surprisal", "syntactic_surprisal", "lm_surprisal", "length", "log_frequency")
+_EDGES = regex.compile(r"^\W+|\W+$")
+
+
+def word_predictors(nlp: Language, parts: Sequence[Sequence[Word]]) -> pd.DataFrame:
+    """Each row's characters, and its words' mean log₁₀ frequency per million.
+
+    The punctuation around a word does not count. A word is as rare as its rarest token.
+    """
+    model = generative_of(nlp)
+    bare = {word.text: _EDGES.sub("", word.text) or word.text for own in parts for word in own}
+    frequencies = {
+        text: math.log10(
+            min(model.per_million([normalise(token.text) for token in make_doc(nlp, own)]))
+        )
+        for text, own in bare.items()
+    }
+    lengths = [sum(len(regex.findall(r"\X", bare[word.text])) for word in own) for own in parts]
+    means = [fmean(frequencies[word.text] for word in own) if own else math.nan for own in parts]
+    return pd.DataFrame({"length": pd.array(lengths, dtype="Int64"), "log_frequency": means})
+
+
+def spill_over(
+    measures: pd.DataFrame, passages: Sequence[Sequence[int]], lags: int
+) -> pd.DataFrame:
+    """The values of the `lags` rows before each in its passage. Rows without words are skipped."""
+    found: dict[str, object] = {}
+    filled = [[row for row in rows if measures["length"][row]] for rows in passages]
+    for lag in range(1, lags + 1):
+        before = {row: other for rows in filled for other, row in zip(rows, rows[lag:])}
+        shifted = measures.reindex([before.get(row, -1) for row in measures.index])
+        found |= {f"{name}_prev{lag}": shifted[name].array for name in SPILLING if name in measures}
+    return pd.DataFrame(found, index=measures.index)

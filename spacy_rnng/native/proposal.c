@@ -1,0 +1,119 @@
+/* One step of search/sampling/proposal.py, under trees/transitions/top_down.py. */
+#include "stacks.h"
+
+typedef struct {
+    int64_t node, samples, is_greedy;
+    double log_q, log_width, offset;
+    uint64_t key;
+} Group;
+
+typedef struct {
+    Pass *pass;
+    int64_t max_open, max_unary, *word_ends;
+    double flattening;
+    /* The groups before and after the step, and those that have a whole tree. */
+    Group *groups, *next, *finished;
+    int64_t count, finished_count;
+    /* Room for a number for each action, and for the log q of each new node. */
+    double *weights, *log_q;
+} Proposal;
+
+static uint64_t mix(uint64_t key) {
+    key += 0x9E3779B97F4A7C15u;
+    key = (key ^ (key >> 30)) * 0xBF58476D1CE4E5B9u;
+    key = (key ^ (key >> 27)) * 0x94D049BB133111EBu;
+    return key ^ (key >> 31);
+}
+
+static int64_t run_before_opening(const Pass *pass, int64_t at) {
+    return NODE(ACTION, at) >= NT ? NODE(RUN, at) : 0;
+}
+
+static int64_t debt_after_opening(const Proposal *search, int64_t at) {
+    const Pass *pass = search->pass;
+    int64_t run = run_before_opening(pass, at);
+    return NODE(DEBT, at) + (run > 0 && run % search->max_unary == 0);
+}
+
+static void find_legal(const Proposal *search, int64_t at, int *legal) {
+    const Pass *pass = search->pass;
+    int64_t open = NODE(OPEN_COUNT, at), left = search->word_ends[NODE(SENTENCE, at)] - NODE(WORD, at);
+    int long_chain = NODE(BELOW, at) == NODE(OPENER, at) && NODE(CHAIN, at) >= search->max_unary;
+    legal[SHIFT] = open > 0 && left > NODE(DEBT, at);
+    legal[REDUCE] = open > 0 && NODE(ACTION, at) < NT && !long_chain && (open > 1 || left == 0);
+    legal[NT] = open < search->max_open && left > debt_after_opening(search, at);
+}
+
+static void advance(const Proposal *search, int64_t at, int64_t action, int64_t node) {
+    Pass *pass = search->pass;
+    int opens = action >= NT, closes = action == REDUCE;
+    int64_t base = closes ? NODE(BELOW, NODE(OPENER, at)) : at;
+    NODE(SENTENCE, node) = NODE(SENTENCE, at);
+    NODE(ACTION, node) = action;
+    NODE(PREVIOUS, node) = at;
+    NODE(BELOW, node) = base;
+    NODE(DEPTH, node) = NODE(DEPTH, base) + 1;
+    NODE(WORD, node) = NODE(WORD, at) + (action == SHIFT);
+    NODE(OPENER, node) = opens ? node : NODE(OPENER, base);
+    NODE(OPEN_COUNT, node) = NODE(OPEN_COUNT, base) + opens;
+    NODE(TALLEST, node) = opens ? 0 : MAX(NODE(TALLEST, base), (NODE(TALLEST, at) + 1) * closes);
+    NODE(CHAIN, node) = (1 + NODE(CHAIN, at) * (NODE(BELOW, at) == NODE(OPENER, at))) * closes;
+    NODE(RUN, node) = opens ? run_before_opening(pass, at) + 1 : NODE(RUN, base);
+    NODE(DEBT, node) = opens ? debt_after_opening(search, at) : NODE(DEBT, base);
+}
+
+/* The table holds `size` nodes, and has room for one for each sample and each greedy tree.
+ * Returns the number of new nodes. */
+EXPORTED int64_t propose_step(Proposal *search, int64_t size) {
+    Pass *pass = search->pass;
+    int64_t actions = pass->network->actions->outputs, node = size, going = 0;
+    double *weights = search->weights, flattening = search->flattening;
+    update(pass, size);
+    for (const Group *group = search->groups; group < search->groups + search->count; group++) {
+        const float *logits = logits_of(pass, group->node);
+        int legal[NT + 1];
+        find_legal(search, group->node, legal);
+        int64_t best = -1;
+        for (int64_t a = 0; a < actions; a++)
+            if (legal[MIN(a, NT)] && (best < 0 || logits[a] > logits[best])) best = a;
+        if (best < 0) continue;
+        double total = 0, flat_total = 0, top = logits[best];
+        for (int64_t a = 0; a < actions; a++) {
+            /* Most actions are too unlikely to change a sum. */
+            double own = legal[MIN(a, NT)] && logits[a] - top > -40 ? exp(logits[a] - top) : 0;
+            weights[a] = flattening == 1 || !legal[MIN(a, NT)] ? own : exp(flattening * (logits[a] - top));
+            total += own, flat_total += weights[a];
+        }
+        /* A lone sample lies anywhere in its group. Placing it afresh keeps its precision. */
+        double offset = group->log_width <= 0 ? (group->key >> 11) / 9007199254740992.0 : group->offset;
+        double width = exp(MAX(group->log_width, 0)), sum = 0, edge = 0;
+        int64_t before = (int64_t)MIN(MAX(ceil(-offset), 0), group->samples);
+        for (int64_t a = 0; a < actions; a++) {
+            if (!weights[a]) continue;
+            sum += weights[a];
+            double next_edge = sum / flat_total * width;
+            int64_t after = group->samples;
+            if (next_edge < width) after = (int64_t)MIN(MAX(ceil(next_edge - offset), 0), after);
+            int is_greedy = group->is_greedy && a == best;
+            if (after > before || is_greedy) {
+                advance(search, group->node, a, node);
+                int is_final = a == REDUCE && !NODE(OPEN_COUNT, node);
+                Group *own = is_final ? search->finished + search->finished_count++ : search->next + going++;
+                *own = (Group){
+                    .node = node,
+                    .samples = after - before,
+                    .is_greedy = is_greedy,
+                    .log_q = group->log_q + logits[a] - top - log(total),
+                    .log_width = group->log_width - log(flat_total) + flattening * (logits[a] - top),
+                    .offset = MAX(offset + before - edge, 0),
+                    .key = mix(group->key + a),
+                };
+                search->log_q[node++ - size] = own->log_q;
+            }
+            before = after, edge = next_edge;
+        }
+    }
+    Group *spare = search->groups;
+    search->groups = search->next, search->next = spare, search->count = going;
+    return node - size;
+}

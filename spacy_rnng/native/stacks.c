@@ -1,0 +1,170 @@
+/* A stack-only RNNG's state at each node: nn/stack.py, nn/summary.py and two compositions. */
+#include "stacks.h"
+
+static const float *item_of(const Pass *pass, int64_t node) {
+    if (NODE(ACTION, node) == REDUCE) return phrase_of(pass, node);
+    return pass->words + (NODE(WORD, node) - 1) * pass->network->width;
+}
+
+/* The embedding of the label that a REDUCE closed. */
+static const float *label_of(const Pass *pass, int64_t reduce, int64_t size) {
+    return pass->network->label + (NODE(ACTION, NODE(OPENER, NODE(PREVIOUS, reduce))) - NT) * size;
+}
+
+/* From right to left. */
+#define FOR_CHILDREN(child, reduce)                                                \
+    for (int64_t child = NODE(PREVIOUS, reduce); child > NODE(BELOW, reduce);      \
+         child = NODE(BELOW, child))                                               \
+        if (NODE(ACTION, child) < NT)
+
+/* m = C softmax(Cᵀ query). Returns the number of children, whose `weights` it gives if asked. */
+static int64_t mix(const Pass *pass, int64_t reduce, const float *query, float *restrict m,
+                   float *weights) {
+    const Network *network = pass->network;
+    int64_t width = network->width, count = 0, seen = 0, last = network->place_count - 1;
+    FOR_CHILDREN(child, reduce) count++;
+    /* The sums so far are relative to the best score so far. */
+    float top = -INFINITY, total = 0;
+    memset(m, 0, width * sizeof *m);
+    FOR_CHILDREN(child, reduce) {
+        const float *item = item_of(pass, child);
+        int64_t place = count - 1 - seen;
+        float score = dot(width, item, query);
+        if (network->places)
+            score += dot(width, network->places + MIN(place, last) * width, query) +
+                     dot(width, network->places + (last + 1 + MIN(seen, last)) * width, query);
+        score /= sqrtf((float)width);
+        float best = MAX(top, score), old = expf(top - best), own = expf(score - best);
+        for (int64_t j = 0; j < width; j++) m[j] = m[j] * old + item[j] * own;
+        total = total * old + own, top = best, seen++;
+        if (weights) weights[place] = score;
+    }
+    for (int64_t j = 0; j < width; j++) m[j] /= total;
+    for (int64_t place = 0; weights && place < count; place++)
+        weights[place] = expf(weights[place] - top) / total;
+    return count;
+}
+
+/* g ⊙ t + (1 − g) ⊙ m for each REDUCE, into the rows `mixed`. Returns the number of children. */
+static int64_t gated_attention(Pass *pass, int64_t count, const int64_t *reduces, float **mixed,
+                               float *weights, float *gates) {
+    const Network *network = pass->network;
+    int64_t width = network->width, children = 0;
+    float *joined[CHUNK];
+    block_rows(pass->work, pass->work_size, 1, joined);
+    for (int64_t r = 0; r < count; r++)
+        join(joined[r], u_of(pass, NODE(PREVIOUS, reduces[r])), network->summary_width,
+             label_of(pass, reduces[r], 2 * width), width);
+    multiply_rows(network->query, count, joined, mixed, pass->scratch);
+    for (int64_t r = 0; r < count; r++) {
+        memcpy(joined[r], label_of(pass, reduces[r], 2 * width) + width, width * sizeof(float));
+        children += mix(pass, reduces[r], mixed[r], joined[r] + width, weights ? weights + children : 0);
+    }
+    multiply_rows(network->gate, count, joined, mixed, pass->scratch);
+    for (int64_t r = 0; r < count; r++) {
+        float *restrict out = mixed[r], sum = 0;
+        const float *t = joined[r], *m = t + width;
+#pragma omp simd reduction(+ : sum)
+        for (int64_t j = 0; j < width; j++) {
+            float g = sigmoid(out[j]);
+            out[j] = m[j] + g * (t[j] - m[j]), sum += g;
+        }
+        if (gates) gates[r] = sum / width;
+    }
+    return children;
+}
+
+static void compose(Pass *pass, int64_t count, const int64_t *reduces, float **phrases) {
+    const Network *network = pass->network;
+    int64_t width = network->width;
+    float *inputs[CHUNK];
+    block_rows(pass->work, pass->work_size, 0, inputs);
+    if (network->query) gated_attention(pass, count, reduces, inputs, 0, 0);
+    for (int64_t r = 0; r < count && !network->query; r++)
+        join(inputs[r], pass->words + NODE(WORD, NODE(BELOW, reduces[r])) * width, width,
+             pass->words + (NODE(WORD, reduces[r]) - 1) * width, width);
+    multiply_rows(network->output, count, inputs, phrases, pass->scratch);
+    for (int64_t r = 0; r < count; r++)
+        relu(width, phrases[r], network->query ? 0 : label_of(pass, reduces[r], width));
+}
+
+/* For each node, every layer's h' W of the node under it, or null at the bottom of a stack. */
+static void project_parents(Pass *pass, int64_t first, int64_t count, float **projected) {
+    const Network *network = pass->network;
+    int64_t sums = 4 * network->width, missing = 0, parents[CHUNK];
+    /* No slot that is still valid here can be given away within this chunk. */
+    int64_t oldest = MAX(0, pass->last_stamp + CHUNK - pass->ring_size);
+    float *inputs[CHUNK], *outputs[CHUNK];
+    for (int64_t r = 0; r < count; r++) {
+        int64_t parent = NODE(BELOW, first + r), *stamp = pass->stamps + parent;
+        projected[r] = 0;
+        if (!NODE(DEPTH, first + r)) continue;
+        int is_missing = *stamp <= oldest;
+        if (is_missing) *stamp = ++pass->last_stamp;
+        projected[r] = pass->ring + *stamp % pass->ring_size * network->layers * sums;
+        if (is_missing) parents[missing] = parent, outputs[missing++] = projected[r];
+    }
+    for (int64_t layer = 0; layer < network->layers; layer++) {
+        for (int64_t r = 0; r < missing; r++) inputs[r] = h_of(pass, parents[r], layer);
+        multiply_rows(network->for_h[layer], missing, inputs, outputs, pass->scratch);
+        for (int64_t r = 0; r < missing; r++) outputs[r] += sums;
+    }
+}
+
+/* The nodes must not depend on each other. */
+static void push(Pass *pass, int64_t first, int64_t count) {
+    const Network *network = pass->network;
+    int64_t width = network->width, sums = 4 * width, reduces[CHUNK], reduced = 0;
+    float *work[CHUNK], *from_x[CHUNK], *projected[CHUNK], *inputs[CHUNK], *outputs[CHUNK];
+    float *zeros = pass->work + 3 * CHUNK * pass->work_size;
+    block_rows(pass->work, pass->work_size, 2, work);
+    for (int64_t r = 0; r < count; r++) {
+        int64_t node = first + r, action = NODE(ACTION, node);
+        pass->stamps[node] = 0;
+        if (action == SHIFT) from_x[r] = pass->word_sums + (NODE(WORD, node) - 1) * sums;
+        else if (action != REDUCE)
+            from_x[r] = network->opened + (action == START ? network->labels : action - NT) * sums;
+        else from_x[r] = work[reduced], inputs[reduced] = phrase_of(pass, node), reduces[reduced++] = node;
+    }
+    compose(pass, reduced, reduces, inputs);
+    multiply_rows(network->for_x[0], reduced, inputs, work, pass->scratch);
+    project_parents(pass, first, count, projected);
+    for (int64_t layer = 0; layer < network->layers; layer++) {
+        if (layer) multiply_rows(network->for_x[layer], count, inputs, work, pass->scratch);
+        for (int64_t r = 0; r < count; r++) {
+            float *h = inputs[r] = h_of(pass, first + r, layer);
+            const float *before = h_of(pass, NODE(BELOW, first + r), layer) + width;
+            cell(width, layer ? work[r] : from_x[r], projected[r] ? projected[r] + layer * sums : zeros,
+                 projected[r] ? before : zeros, h, h + width);
+        }
+    }
+    for (int64_t r = 0; r < count; r++) outputs[r] = u_of(pass, first + r);
+    multiply_rows(network->from_stack, count, inputs, outputs, pass->scratch);
+    for (int64_t r = 0; r < count; r++) {
+        int64_t position = NODE(WORD, first + r) + NODE(SENTENCE, first + r);
+        relu(network->summary_width, outputs[r],
+             pass->buffer ? pass->buffer + position * network->summary_width : 0);
+        inputs[r] = logits_of(pass, first + r);
+    }
+    multiply_rows(network->actions, count, outputs, inputs, pass->scratch);
+}
+
+EXPORTED void update(Pass *pass, int64_t size) {
+    while (pass->done < size) {
+        int64_t first = pass->done, end = first + 1;
+        while (end < MIN(size, first + CHUNK) &&
+               (NODE(PREVIOUS, end) < first || NODE(ACTION, end) == START))
+            end++;
+        push(pass, first, end - first);
+        pass->done = end;
+    }
+}
+
+/* The weights that each REDUCE gave its children, end to end, and the mean of its gate. */
+EXPORTED void attend(Pass *pass, int64_t count, const int64_t *reduces, float *weights, float *gates) {
+    float *mixed[CHUNK];
+    block_rows(pass->work, pass->work_size, 0, mixed);
+    for (int64_t first = 0; first < count; first += CHUNK)
+        weights += gated_attention(pass, MIN(CHUNK, count - first), reduces + first, mixed, weights,
+                                   gates + first);
+}

@@ -1,0 +1,1 @@
+"""Networks over a model from the Hugging Face hub, which is imported only when one is built."""

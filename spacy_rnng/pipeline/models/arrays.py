@@ -1,0 +1,17 @@
+"""Thinc's arrays as tensors."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from thinc.api import xp2torch
+from torch import Tensor
+
+
+def to_tensor(array: Any) -> Tensor:
+    """On the array's own device, and sharing its memory.
+
+    On Apple silicon `spacy.prefer_gpu()` leaves arrays and our weights on the CPU, while `xp2torch`
+    would copy to `mps`.
+    """
+    return torch.from_numpy(array) if isinstance(array, np.ndarray) else xp2torch(array)

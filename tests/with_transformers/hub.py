@@ -1,0 +1,51 @@
+"""Tiny random models in folders, as if from the hub."""
+
+import tiny
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from transformers import (
+    GPT2Config,
+    GPT2LMHeadModel,
+    PreTrainedTokenizerFast,
+    RobertaConfig,
+    RobertaModel,
+)
+
+PIECES = 600
+
+
+def _tokenizer(folder, *, wraps):
+    own = Tokenizer(models.BPE())
+    own.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    own.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=PIECES,
+        special_tokens=["<s>", "<pad>", "</s>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+    )
+    texts = [" ".join(tree.words) for tree in tiny.sample_trees()]
+    own.train_from_iterator([*texts, *['"No."'] * 50], trainer)
+    if wraps:
+        own.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>"}
+    PreTrainedTokenizerFast(tokenizer_object=own, **special).save_pretrained(folder)
+
+
+def causal(folder, seed=0):
+    _tokenizer(folder, wraps=False)
+    torch.manual_seed(seed)
+    sizes = {"n_embd": 32, "n_layer": 3, "n_head": 2, "n_positions": 32, "initializer_range": 0.2}
+    config = GPT2Config(vocab_size=PIECES, bos_token_id=0, eos_token_id=2, **sizes)
+    GPT2LMHeadModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+def encoder(folder, seed=0):
+    _tokenizer(folder, wraps=True)
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 2}
+    config = RobertaConfig(
+        vocab_size=PIECES, num_hidden_layers=3, max_position_embeddings=42, **sizes
+    )
+    RobertaModel(config).save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,226 @@
+"""The RNNG over a causal language model, on a tiny random one."""
+
+import copy
+import math
+import shutil
+
+import hub
+import numpy as np
+import pandas as pd
+import pytest
+import spacy
+import tiny
+import torch
+from commands import flags, rnng
+from devices import stand_in
+from engines import engine
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import spacy_rnng
+from spacy_rnng.nn.pretrained.causal import INSIDE, LETTER, SPACE, Reader, Text
+from spacy_rnng.nn.pretrained.generative import OverLanguageModel
+from spacy_rnng.search.beam.search import BeamSearch
+from spacy_rnng.search.fixed_trees import joint_scores
+from spacy_rnng.search.settings import Sizes
+from spacy_rnng.trees.transitions.derivations import NT, Derivations
+from spacy_rnng.trees.transitions.top_down import TopDown
+
+WORDS = ["The", "cat", "said", ",", '"', "No", ".", '"']
+TEXT = 'The cat said, "No."'
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return hub.causal(tmp_path_factory.mktemp("causal"))
+
+
+def untrained(folder, system=None):
+    torch.manual_seed(0)
+    system, shape = system or tiny.sample_system(), tiny.settings(buffer=True)
+    lexicon = tiny.generative(system).lexicon
+    model = OverLanguageModel(system, shape, lexicon, folder, {}, embedded=20, depth=0.6, window=99)
+    model.categorise(tiny.counts().tagged)
+    return model.eval()
+
+
+@torch.no_grad()
+def shaken(folder, system=None):
+    model = untrained(folder, system)
+    for weight in model.parameters():
+        weight += 0.1 * torch.randn_like(weight) * weight.requires_grad
+    return model
+
+
+@torch.no_grad()
+def by_definition(folder, text):
+    """log p of each word between spaces, after Pimentel and Meister 2024."""
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    ids = [tokenizer.bos_token_id, *tokenizer.encode(text)]
+    scores = (
+        AutoModelForCausalLM.from_pretrained(folder)(torch.tensor([ids])).logits[0].log_softmax(1)
+    )
+    spaced = [i for piece, i in tokenizer.get_vocab().items() if piece.startswith("Ġ")]
+    space, found = scores[:, spaced].logsumexp(1), [0.0]
+    for place, piece in enumerate(ids[1:]):
+        if piece in spaced:
+            found[-1] += space[place].item()
+            found.append(-space[place].item())
+        found[-1] += scores[place, piece].item()
+    return [*found[:-1], found[-1] + space[-1].item()]
+
+
+def word_scores(model, words, label=0):
+    derivations = Derivations([len(words)])
+    node = model.system.follow(derivations, [[NT + label]])
+    own = model.begin(derivations, words)
+    return own.score_words(node.repeat(len(words)), np.arange(len(words)))
+
+
+def test_an_untrained_correction_gives_the_language_model_s_own(folder):
+    model = untrained(folder)
+    with engine("off"):
+        scores = word_scores(model, WORDS)
+        (states,) = model.read_alone(WORDS, [len(WORDS)])
+    assert scores == pytest.approx(states.log_probability[:-1], abs=1e-5)
+    by_word = [own.sum() for own in np.split(scores, [1, 2, 4])]
+    assert by_word == pytest.approx(by_definition(folder, TEXT), abs=1e-4)
+    # The last quote lies inside the piece `."`.
+    assert states.join.tolist()[-2:] == [INSIDE, SPACE]
+
+
+def test_the_corrected_pieces_sum_to_one_and_score_as_a_word_that_is_read(folder):
+    model = shaken(folder)
+    reader, derivations = model.reader, Derivations([3])
+    reader._writable[:] = True
+    at = model.system.follow(derivations, [[NT, 0, NT + 1]])
+    totals = []
+    for _, opening in model.openings(["The"]):
+        own = opening.begin(derivations, ["The", ".", "."])
+        pieces = own._first_pieces(at, own._drafts[0])[0]
+        totals.append(np.exp(pieces).sum())
+        if own._drafts[0].join == SPACE:
+            (piece,) = reader.tokenizer.encode(" the")
+            drawn = pieces[piece]
+    assert totals == pytest.approx([1, 1], abs=1e-4)
+    # The word that is read also pays for the space after it.
+    _, after = reader.after([[reader.start, *reader.tokenizer.encode("The the")]])
+    read = model.begin(derivations, ["The", "the", "cat"]).score_words(at, np.array([1]))[0]
+    assert read == pytest.approx(drawn + reader.by_join(after)[0, SPACE], abs=2e-3)
+    assert read != pytest.approx(word_scores(untrained(folder), ["The", "the", "cat"])[1], abs=0.01)
+
+
+def test_training_scores_as_a_search_does_and_a_wide_beam_sums_every_tree(folder):
+    model = shaken(folder, TopDown("AB", max_open=2, max_unary=2))
+    words = ["The", "cat", "."]
+    trees = tiny.all_trees(words, "AB", max_open=2, max_unary=2)
+    scores = joint_scores(model, trees)
+    assert model.loss(trees[:5]).item() == pytest.approx(-sum(scores[:5]), abs=0.01)
+    search = BeamSearch(model, [words], Sizes(2000, 2000, 1, True))
+    assert search.positions[-1].mass[0] == pytest.approx(np.logaddexp.reduce(scores), abs=5e-3)
+
+
+def test_the_language_model_runs_once_for_a_sentence_and_is_never_trained(folder):
+    model, calls = shaken(folder), []
+    model.base.model.register_forward_hook(lambda *_: calls.append(1))
+    BeamSearch(model, [WORDS], Sizes(20, 5, 1, True))
+    assert len(calls) == 1
+    model.train().loss(tiny.sample_trees()[:2]).backward()
+    assert not model.base.model.training and model.correction.weight.grad.any()
+    assert all(weight.grad is None for weight in model.base.parameters())
+
+
+def test_no_word_depends_on_a_later_one(folder):
+    model = shaken(folder)
+    found = [
+        word_scores(model, ["The", "cat", "saw", *rest])[:3] for rest in (["us"], ["a", "dog"])
+    ]
+    assert found[0] == pytest.approx(found[1], abs=2e-3)
+
+
+def test_a_long_passage_is_read_in_windows_that_overlap_by_half(folder):
+    model = untrained(folder)
+    reader = Reader(model.base, model.categories.long(), 256, depth=0.6, window=8)
+    text = list(range(300, 321))
+    (whole,) = reader.predict([text])
+    for start, first, end in [(0, 0, 8), (4, 8, 12), (16, 20, 21)]:
+        (own,) = reader.predict([text[start:end]])
+        np.testing.assert_allclose(whole.hidden[first:end], own.hidden[first - start :], atol=5e-3)
+    assert len(whole.following) == 21 and (whole.following[:-1] < 0).all()
+
+
+def test_text_that_spells_a_special_piece_is_text(folder):
+    reader = untrained(folder).reader
+    assert reader.start not in reader.cut(Text(["a", "<s>"]), is_first=True)[0]
+    assert reader.joins[reader.tokenizer.encode("a")[0]] == LETTER
+
+
+def test_it_stays_on_its_device(folder):
+    model, trees = shaken(folder), tiny.sample_trees()[:1]
+    with engine("off"):
+        expected = joint_scores(copy.deepcopy(model), trees)
+    with stand_in() as device:
+        model.to(device)
+        assert joint_scores(model, trees) == pytest.approx(expected, abs=1e-3)
+        assert model.loss(trees).item() == pytest.approx(-expected[0], abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def nlp(folder, corpus, tmp_path_factory):
+    """Trained from en_sm's stack, and loaded after its language model has gone."""
+    work = tmp_path_factory.mktemp("trained")
+    own = {"paths.train": corpus, "paths.dev": corpus, "schedule.generative.epochs": 1}
+    own["paths.language_model"] = shutil.copytree(folder, work / "causal")
+    rnng(
+        "train",
+        tiny.ROOT / "configs/en_lm.cfg",
+        "--part",
+        "generative",
+        "-o",
+        work / "run",
+        *flags(own),
+    )
+    assert [path.name for path in (work / "run").iterdir()] == ["model"]
+    shutil.rmtree(work / "causal")
+    rnng("assemble", "en_sm", work / "run" / "model", "-o", work / "pipeline")
+    return spacy.load(work / "pipeline", config={"components.rnng_parser.word_beam_size": 5})
+
+
+@pytest.mark.parametrize("inference", ["greedy", "sampling", "beam"])
+def test_every_inference_parses_any_text(nlp, inference):
+    texts = ["", " \n", "The cat sleeps.", "🙂 \x00 " + "x" * 300, '." )']
+    docs = list(nlp.pipe(texts, component_cfg={"rnng_parser": {"inference": inference}}))
+    assert [len(doc._.trees) for doc in docs[:3]] == [0, 0, 1]
+    assert all((doc._.lm_score is None) == (inference == "greedy") for doc in docs[2:])
+    assert all(math.isfinite(doc._.lm_score or 0) for doc in docs)
+
+
+def test_context_is_a_setting_that_the_output_names(nlp):
+    def last(text, **settings):
+        return list(nlp(text, component_cfg={"rnng_parser": settings}).sents)[-1]
+
+    alone, after = last("He left."), last("It rained. He left.")
+    apart = last("It rained. He left.", context="sentence")
+    assert (after._.lm_context, apart._.lm_context) == ("doc", "sentence")
+    assert apart._.lm_score == pytest.approx(alone._.lm_score, abs=0.01)
+    assert after._.lm_score != pytest.approx(alone._.lm_score, abs=0.1)
+
+
+def test_a_table_has_the_language_model_s_own_surprisal_in_its_context(nlp, folder):
+    table = pd.DataFrame({"context": ["It rained all day."], "sentence": [TEXT]})
+    found = spacy_rnng.surprisal(table, nlp)
+    expected = [-own / math.log(2) for own in by_definition(folder, f"It rained all day. {TEXT}")]
+    assert list(found["lm_surprisal"]) == pytest.approx(expected[4:], abs=0.02)
+    assert set(found["lm_context"]) == {"doc"} and not found["unknown"].any()
+    assert list(found["passage_surprisal"]) == pytest.approx(list(found["surprisal"]))
+
+
+def test_it_generates_and_lists_next_words(nlp):
+    def drawn(count):
+        return [doc.text for doc in spacy_rnng.generate("The cat", nlp, count=count, max_words=6)]
+
+    texts = drawn(4)
+    assert texts[:2] == drawn(2) and len(set(texts)) > 1
+    assert all(text.startswith("The cat") and len(text.split()) <= 6 for text in texts)
+    shares = [share for _, share in spacy_rnng.next_words("The cat", nlp, count=30)]
+    assert shares == sorted(shares, reverse=True) and len(shares) == 30 and sum(shares) < 1
+    assert spacy_rnng.next_words("", nlp, count=1)[0][0]
