@@ -47,6 +47,7 @@ vars:
   parser: bundled
   # For `bundle`.
   pipeline: ${vars.output}/${vars.treebank}/distilled/pipeline
+  name: en_sm
 
 assets:
   # Weasel's own git assets cannot name a commit, so `prepare` fetches these.
@@ -83,6 +84,17 @@ workflows:
     - label-all
     - train-language-model
     - assemble-language-model
+  # These three rebuild the shipped models. Their cards say how to run them.
+  en_trf:
+    - prepare-english
+    - train-en_trf
+  en_sm:
+    - prepare-english
+    - label-english
+    - train-en_sm
+  en_lm:
+    - prepare-english
+    - train-en_lm
   paper:
     - prepare
     - experiments
@@ -246,6 +258,81 @@ commands:
         python -m spacy rnng evaluate "${vars.corpus}/${vars.treebank}/test.spacy"
         --model "${vars.output}/${vars.treebank}/language-model/pipeline" --gpu-id ${vars.gpu_id}
 
+  - name: prepare-english
+    help: Convert MASC and CRAFT, and lay out the mixtures that the shipped models train on.
+    script:
+      - >-
+        python -m scripts.prepare masc "${vars.corpus}/masc" "--source=${vars.source}"
+        "--masc-repo=${vars.masc_repo}" "--masc-commit=${vars.masc_commit}"
+      - >-
+        python -m scripts.prepare craft "${vars.corpus}/craft" "--source=${vars.craft_source}"
+        "--craft-repo=${vars.craft_repo}" "--craft-commit=${vars.craft_commit}"
+      - >-
+        python -m scripts.thin "${vars.corpus}/craft/train.spacy"
+        "${vars.corpus}/en_trf/craft.spacy" --every 1
+      - >-
+        python -m scripts.thin "${vars.corpus}/masc/train.spacy"
+        "${vars.corpus}/en_trf/masc-half.spacy" --every 2
+      - >-
+        python -m scripts.thin "${vars.corpus}/craft/train.spacy"
+        "${vars.corpus}/en_sm/craft.spacy" --every 1
+
+  - name: train-en_trf
+    help: Train the adapters and their parser, or resume that, and join them with en_sm.
+    script:
+      - >-
+        python -m spacy rnng train "configs/en_trf.cfg" --part discriminative
+        --output "${vars.output}/en_trf/discriminative" --paths.train "${vars.corpus}/masc/train.spacy"
+        --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_trf"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - >-
+        python -m spacy rnng assemble "${vars.output}/en_trf/discriminative/model" en_sm
+        --output "${vars.output}/en_trf/pipeline" --existing ${vars.existing}
+
+  - name: label-english
+    help: Have en_trf parse the text, or go on with it.
+    script:
+      - >-
+        python -m spacy rnng label "${vars.text}" --model en_trf --words ${vars.words}
+        --output "${vars.corpus}/en_sm/labelled" --paragraphs ${vars.paragraphs}
+        "--split-table=${vars.text_table}" --jobs ${vars.jobs} "--encoding=${vars.encoding}"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id}
+
+  - name: train-en_sm
+    help: Train both small models further on those trees and the gold ones, or resume that.
+    script:
+      - >-
+        python -m spacy rnng train "configs/en_sm.cfg" --part discriminative
+        --output "${vars.output}/en_sm/discriminative" --paths.train "${vars.corpus}/masc/train.spacy"
+        --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_sm"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - >-
+        python -m spacy rnng train "configs/en_sm.cfg" --part generative
+        --output "${vars.output}/en_sm/generative" --paths.train "${vars.corpus}/masc/train.spacy"
+        --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_sm"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - >-
+        python -m spacy rnng assemble "${vars.output}/en_sm/discriminative/model" "${vars.output}/en_sm/generative/model"
+        --output "${vars.output}/en_sm/pipeline" --existing ${vars.existing}
+
+  - name: train-en_lm
+    help: Train the RNNG over a language model, or resume that, and join it with en_sm.
+    script:
+      - >-
+        python -m spacy rnng label "${vars.text}" --model en_sm --inference greedy --words 125000
+        --output "${vars.corpus}/en_lm" --paragraphs ${vars.paragraphs}
+        "--split-table=${vars.text_table}" --jobs ${vars.jobs} "--encoding=${vars.encoding}"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rnng train "configs/en_lm.cfg" --part generative
+        --output "${vars.output}/en_lm/generative" --paths.train "${vars.corpus}/en_trf/masc-half.spacy"
+        --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_lm"
+        --initialize.components.rnng_parser.counts.path "${vars.corpus}/masc/train.spacy"
+        --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
+      - >-
+        python -m spacy rnng assemble en_sm "${vars.output}/en_lm/generative/model"
+        --output "${vars.output}/en_lm/pipeline" --existing ${vars.existing}
+
   - name: experiments
     help: Train and compare the models of Kuncoro et al. 2017, or resume that, and write a report.
     script:
@@ -284,4 +371,4 @@ commands:
   - name: bundle
     help: Make the pipeline's weights the ones that ship inside the package.
     script:
-      - python -m scripts.bundle "${vars.pipeline}"
+      - python -m scripts.bundle "${vars.pipeline}" --name ${vars.name}

@@ -1,26 +1,22 @@
-"""What the package adds to a process's start. Run as a file, it prints two times as JSON."""
+"""The README's example from a cold start. Run as a module, it prints each part's time as JSON."""
 
 import json
-import sys
 import time
+from itertools import pairwise
 
 
 def main() -> None:
+    times = {"": time.perf_counter()}
     import spacy
-    import torch  # noqa: F401
 
-    assert "spacy_rnng" not in sys.modules
-    started_at = time.perf_counter()
-    # All that `spacy.blank` does for a plugin whose component is never created.
-    import spacy_rnng.pipeline.factory  # noqa: F401
-
-    unused = time.perf_counter() - started_at
     nlp = spacy.blank("en")
-    started_at = time.perf_counter()
+    times["import spacy, spacy.blank"] = time.perf_counter()
     nlp.add_pipe("rnng_parser")
-    nlp("Birds sing.")
-    used = time.perf_counter() - started_at
-    print(json.dumps({"installed but unused": unused, "add_pipe and a first sentence": used}))
+    doc = nlp("The hungry cat meows.")
+    times["add_pipe and a first sentence"] = time.perf_counter()
+    str(doc._.trees[0])
+    times["the first doc._.trees"] = time.perf_counter()
+    print(json.dumps({name: times[name] - times[before] for before, name in pairwise(times)}))
 
 
 if __name__ == "__main__":

@@ -2,68 +2,79 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, cycle
 from pathlib import Path
 
-import numpy as np
 import spacy
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_rnng.doc.records import doc_from_words
+from spacy_rnng.native.library import VARIABLE
+from spacy_rnng.nn.engine.threads import map_in_threads
 from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.pipeline.loading import find_parser, load_pipeline
-from spacy_rnng.pipeline.models import architectures, bundle
-from spacy_rnng.search.sampling.importance import rescore
-from spacy_rnng.search.sampling.proposal import propose, sentence_keys
-from spacy_rnng.search.sampling.roulette import score_all, score_promising
-from spacy_rnng.trees.transitions.derivations import Derivations
+from spacy_rnng.pipeline.models import architectures
 
-from .turns import Rounds
+from .turns import Rounds, Workload
 
+#: The slow workloads take only every so many sentences.
+BEAM_EVERY = 32
 TWENTY_WORDS = (
     "The old sailor who stood by the rail said that the ferry would leave the small harbour "
     "before dawn."
 )
 
 
-def ours(inference: str) -> Language:
-    return load_pipeline(None, inference=inference)
+def ours(inference: str, model: str | None = None, **settings: int) -> Language:
+    return load_pipeline(model, inference=inference, **settings)
 
 
-def greedy(**settings: bool) -> Language:
-    nlp = spacy.blank("en")
-    nlp.add_pipe("rnng_parser", config={"inference": "greedy", **settings})
-    return nlp
+def without_engine(workload: Workload) -> Rounds:
+    os.environ[VARIABLE] = "off"
+    return workload()
 
 
 def dependency_parser(model: str) -> Language:
     return spacy.load(model, enable=["tok2vec", "parser"])
 
 
-def pipe(load: partial[Language], corpus: Path, length: int | None = None) -> Rounds:
-    """`nlp.pipe` over one Doc for each sentence, or for each run of `length` words."""
-    nlp, sentences = load(), _sentences(corpus)
-    if length is not None:
-        words = [word for word in chain(*sentences) if word not in ".?!"]
-        sentences = [words[i : i + length] for i in range(0, len(words) - length + 1, length)]
+def pipe(load: partial[Language], corpus: Path, every: int) -> Rounds:
+    """`nlp.pipe` over a Doc for each of every so many sentences."""
+    nlp, sentences = load(), _sentences(corpus)[::every]
+    nlp("This loads the weights.")
     while True:
         yield partial(_count, nlp.pipe([doc_from_words(nlp.vocab, words) for words in sentences]))
 
 
-def beam_sentences(corpus: Path) -> list[Sequence[str]]:
-    return _sentences(corpus)[::16]
+def encoder_alone(corpus: Path, every: int) -> Rounds:
+    """en_trf's encoder on the sentences of `pipe`, through the same products."""
+    parser, sentences = find_parser(ours("greedy", "en_trf"))[1], _sentences(corpus)[::every]
+    parser.ensure_weights()
+    encoder = architectures.shims(parser.model)["tok2vec"].network
+
+    @torch.inference_mode()
+    def read(own: list[Sequence[str]]) -> int:
+        return len(encoder(list(chain(*own)), list(map(len, own))))
+
+    while True:
+        yield lambda: sum(map_in_threads(read, [sentences[::2], sentences[1::2]], 2))
 
 
-def beam(corpus: Path) -> Rounds:
-    nlp = ours("beam")
+def unpunctuated(corpus: Path, length: int) -> Rounds:
+    """The beam on one sentence of so many words, with no punctuation."""
+    nlp, words = ours("beam"), [word for word in chain(*_sentences(corpus)) if word.isalpha()]
     nlp("This loads the weights.")
     while True:
-        docs = [doc_from_words(nlp.vocab, words) for words in beam_sentences(corpus)]
-        yield partial(_count, nlp.pipe(docs))
+        yield lambda: len(nlp(doc_from_words(nlp.vocab, words[:length])))
+
+
+def beam_sentences(corpus: Path) -> list[Sequence[str]]:
+    return _sentences(corpus)[::BEAM_EVERY]
 
 
 def single(load: partial[Language]) -> Rounds:
@@ -86,39 +97,6 @@ def stream(corpus: Path, inference: str, words: int) -> Rounds:
 
     while True:
         yield partial(_count, nlp.pipe(read(), batch_size=10**9))
-
-
-def hundred_samples(corpus: Path, *, shared: bool, roulette: bool = False) -> Rounds:
-    """Proposing and rescoring, with a sentence's samples as one group or as 100 sentences."""
-    parser = find_parser(ours("sampling"))[1]
-    bundle.ensure_weights(parser.model, "en")
-    encoder, q, p = (shim.network for shim in architectures.shims(parser.model).values())
-    sentences = _sentences(corpus)[::40]
-    copies = 1 if shared else 100
-
-    @torch.inference_mode()
-    def run() -> int:
-        # Either way a batch is as large as memory comfortably allows.
-        lengths = [len(sentence) for sentence in sentences]
-        order = np.argsort(lengths)
-        for numbers in np.array_split(order, sum(lengths) // (400 if shared else 100)):
-            batch = [sentences[number] for number in numbers]
-            words, sizes = list(chain(*batch)), list(map(len, batch))
-            derivations = Derivations(sizes * copies)
-            proposal = propose(
-                q.begin(derivations, encoder(words, sizes).repeat(copies, 1)),
-                np.full(len(batch) * copies, 100 // copies),
-                np.concatenate([sentence_keys(batch, seed) for seed in range(copies)]),
-                flattening=parser.decoder.flattening,
-                with_greedy=False,
-            )
-            score = score_promising if roulette else score_all
-            scored, scores, trees = score(p, derivations, proposal, words * copies)
-            rescore(scored.derivations, trees, scores, proposal_weight=0)
-        return sum(lengths)
-
-    while True:
-        yield run
 
 
 def _sentences(corpus: Path) -> list[Sequence[str]]:

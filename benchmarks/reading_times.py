@@ -24,7 +24,7 @@ from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.loading import find_parser, load_pipeline
 
 BASELINE = ["length", "frequency", "tokens", "is_final"]
-_CONTEXT = 1024
+_CONTEXT, _BLOCK, _DRAWS = 1024, 50, 500
 
 
 @reporting_errors()
@@ -36,35 +36,54 @@ def main(
     times = pd.read_csv(table, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     nlp = load_pipeline(model)
     words = spacy_rnng.surprisal(times.sort_values(["item", "zone"]), nlp)
-    lexicon = find_parser(nlp)[1].networks()[1].lexicon
+    lexicon = find_parser(load_pipeline(None))[1].networks()[1].lexicon
     counts = dict(zip(lexicon.words, lexicon.counts[lexicon.class_count :]))
     words["length"] = words["word"].str.len()
-    # That of the word's rarest token in the model's training data.
+    # That of the word's rarest token in en_sm's training data.
     words["frequency"] = [
         math.log1p(min(counts.get(token.lower_, 0) for token in nlp.tokenizer(word)))
         for word in words["word"]
     ]
     words["is_final"] = [bool(re.search(r"[.!?]['\"]*$", word)) for word in words["word"]]
-    models = {"This model by sentence": "surprisal", "This model by story": "passage_surprisal"}
-    sentences = (words["end_surprisal"] > 0).shift(fill_value=False).cumsum()
-    for unit, keys in {"sentence": sentences, "story": words["item"]}.items():
-        if peer:
-            texts = [list(text["word"]) for _, text in words.groupby(keys)]
-            words[unit], models[f"{peer} by {unit}"] = _peer_surprisals(peer, texts), unit
-    baseline = _r_squared(words, BASELINE)
-    print(f"{len(words):,} words. Baseline R²: {baseline:.4f}")
-    for name, column in models.items():
-        print(f"{name}: gains {_r_squared(words, [*BASELINE, column]) - baseline:.4f}")
+    models = {"This model, surprisal": "surprisal", "This model by story": "passage_surprisal"}
+    if "lm_surprisal" in words:
+        models = {"This model by story": "surprisal", "Its language model alone": "lm_surprisal"}
+    if peer:
+        texts = [list(text["word"]) for _, text in words.groupby("item")]
+        words["peer"], models[f"{peer}, with no charge for spaces"] = (
+            _peer_surprisals(peer, texts),
+            "peer",
+        )
+    # Neighbouring words are alike, so the intervals draw stretches of them again.
+    blocks = np.array_split(np.arange(len(words)), len(words) // _BLOCK)
+    draws = np.random.default_rng(0).integers(len(blocks), size=(_DRAWS, len(blocks)))
+    samples = [np.arange(len(words)), *(np.concatenate([blocks[i] for i in own]) for own in draws)]
+    baseline = _r_squared(words, BASELINE, samples)
+    print(f"{len(words):,} words. Baseline R²: {baseline[0]:.4f}")
+    gains = {
+        name: _r_squared(words, [*BASELINE, own], samples) - baseline
+        for name, own in models.items()
+    }
+    first, *others = gains
+    for name, own in (
+        gains | {f"{first} − {name}": gains[first] - gains[name] for name in others}
+    ).items():
+        low, high = np.quantile(own[1:], [0.025, 0.975])
+        print(f"{name}: gains {own[0]:.4f} ({low:.4f} to {high:.4f})")
 
 
-def _r_squared(words: pd.DataFrame, names: Sequence[str]) -> float:
+def _r_squared(
+    words: pd.DataFrame, names: Sequence[str], samples: Sequence[np.ndarray]
+) -> np.ndarray:
     values = words[list(names)].astype(float)
-    inputs = np.hstack([values.groupby(words["item"]).shift(lag) for lag in range(3)])
-    is_whole = ~np.isnan(inputs).any(1)
-    inputs = np.column_stack([inputs[is_whole], np.ones(is_whole.sum())])
-    targets = np.log(words["meanItemRT"].to_numpy()[is_whole])
-    errors = targets - inputs @ np.linalg.lstsq(inputs, targets)[0]
-    return 1 - errors.var() / targets.var()
+    lagged = [values.groupby(words["item"]).shift(lag) for lag in range(3)]
+    table = np.column_stack([np.log(words["meanItemRT"]), np.ones(len(words)), *lagged])
+    found = []
+    for rows in samples:
+        own = table[rows][~np.isnan(table[rows]).any(1)]
+        errors = own[:, 0] - own[:, 1:] @ np.linalg.lstsq(own[:, 1:], own[:, 0])[0]
+        found.append(1 - errors.var() / own[:, 0].var())
+    return np.array(found)
 
 
 @torch.inference_mode()

@@ -17,23 +17,19 @@ import typer
 
 from spacy_rnng import InputError
 from spacy_rnng.cli._support import reporting_errors
-from spacy_rnng.nn.engine.products import has_bfloat16
+from spacy_rnng.native.library import build_name
 
 from . import parsing, peer, training
-from .arithmetic import best_rate
 from .turns import Result, Workload, take_turns
 
 
 class Group(StrEnum):
-    training = "training"
     parsing = "parsing"
-    annotation = "annotation"
-    beam = "beam"
     single = "single"
-    sharing = "sharing"
-    length = "length"
+    transformer = "transformer"
+    beam = "beam"
     streaming = "streaming"
-    large = "large"
+    training = "training"
     loading = "loading"
 
 
@@ -55,14 +51,12 @@ def main(
     for path in needed:
         if not path.exists():
             raise InputError(f"{path} does not exist.")
-    dtypes = [torch.float32] + [torch.bfloat16] * has_bfloat16()
-    rates = ", ".join(f"{best_rate(dtype) / 1e9:.0f} GFLOPS in {dtype}" for dtype in dtypes)
-    print(f"{torch.get_num_threads()} threads: {rates}.\n")
-    print("| Workload | Words/s | Beside | Ratio (range) | Peak GB | Product rate | Setup s |")
-    print("|---|--:|---|--:|--:|--:|--:|", flush=True)
+    print(f"{torch.get_num_threads()} threads. Compiled engine: {build_name()}.\n")
+    print("| Workload | Words/s | Beside | Ratio (range) | Peak GB |")
+    print("|---|--:|---|--:|--:|", flush=True)
     for group in only or Group:
         plan = list(_plan(group, corpus, rnng_pytorch, spacy_model))
-        is_long = group in (Group.beam, Group.streaming, Group.large)
+        is_long = group in (Group.transformer, Group.beam, Group.streaming)
         workloads = {name: workload for name, workload, _ in plan}
         results = take_turns(workloads, rounds=1 if is_long else rounds, warm_up=not is_long)
         for name, _, other in plan:
@@ -75,60 +69,45 @@ def main(
 
 
 def _plan(group: Group, corpus: Path, checkout: Path | None, model: str | None) -> Plan:
-    ours = {inference: partial(parsing.ours, inference) for inference in ("greedy", "sampling")}
-    if group is Group.training:
-        if checkout:
-            yield "rnng-pytorch", partial(peer.train, corpus, checkout), None
-        train = partial(training.ours, corpus)
-        yield "Training, BiLSTM", partial(train, "bilstm"), "rnng-pytorch"
-        yield "Training, attention", partial(train, "attention"), "Training, BiLSTM"
-        yield "Training, BiLSTM, float32", partial(train, "bilstm", "float32"), "rnng-pytorch"
-    elif group is Group.parsing:
+    def pipe(inference: str, name: str | None = None, every: int = 2) -> Workload:
+        return partial(parsing.pipe, partial(parsing.ours, inference, name), corpus, every)
+
+    if group is Group.parsing:
         if model:
             parser = partial(parsing.dependency_parser, model)
-            yield "spaCy parser", partial(parsing.pipe, parser, corpus), None
-        for inference, load in ours.items():
-            yield f"pipe, {inference}", partial(parsing.pipe, load, corpus), "spaCy parser"
-    elif group is Group.annotation:
-        kinds = {
-            "trees alone": (False, False),
-            "function tags": (True, False),
-            "function tags and traces": (True, True),
-        }
-        for name, (tags, traces) in kinds.items():
-            load = partial(parsing.greedy, function_tags=tags, traces=traces)
-            yield (
-                f"Greedy, {name}",
-                partial(parsing.pipe, load, corpus),
-                "Greedy, trees alone" if tags else None,
-            )
-    elif group is Group.beam:
-        if checkout:
-            yield "rnng-pytorch, beam", partial(peer.beam, corpus, checkout), None
-        yield "Beam", partial(parsing.beam, corpus), "rnng-pytorch, beam"
+            yield "spaCy parser", partial(parsing.pipe, parser, corpus, 2), None
+        yield "Greedy", pipe("greedy"), "spaCy parser"
+        yield "Default", pipe("sampling"), "spaCy parser"
+        plain = partial(parsing.without_engine, pipe("sampling", every=8))
+        yield "Default, without the compiled engine", plain, "spaCy parser"
     elif group is Group.single:
         if model:
             yield "spaCy pipeline", partial(parsing.single, partial(spacy.load, model)), None
-        for inference, load in ours.items():
-            yield f"One sentence, {inference}", partial(parsing.single, load), "spaCy pipeline"
-    elif group is Group.sharing:
-        sample = partial(parsing.hundred_samples, corpus)
-        yield "100 independent samples", partial(sample, shared=False), None
-        yield "100 shared samples", partial(sample, shared=True), "100 independent samples"
-        pruned = partial(sample, shared=True, roulette=True)
-        yield "100 shared samples, roulette", pruned, "100 independent samples"
-    elif group is Group.length:
-        pipe = partial(parsing.pipe, ours["greedy"], corpus)
-        yield "30-word sentences", partial(pipe, 30), None
-        yield "300-word sentences", partial(pipe, 300), "30-word sentences"
+        for name, inference in {"greedy": "greedy", "default": "sampling"}.items():
+            single = partial(parsing.single, partial(parsing.ours, inference))
+            yield f"One sentence, {name}", single, "spaCy pipeline"
+    elif group is Group.transformer:
+        yield "en_trf's encoder", partial(parsing.encoder_alone, corpus, 6), None
+        yield "en_trf", pipe("sampling", "en_trf", 6), "en_trf's encoder"
+        yield "en_lm", pipe("sampling", "en_lm", 12), None
+    elif group is Group.beam:
+        if checkout:
+            yield "rnng-pytorch, beam", partial(peer.beam, corpus, checkout), None
+        yield "Beam", pipe("beam", every=parsing.BEAM_EVERY), "rnng-pytorch, beam"
+        yield "Beam, en_lm", pipe("beam", "en_lm", parsing.BEAM_EVERY), "Beam"
+        yield (
+            "Beam, 200 words without punctuation",
+            partial(parsing.unpunctuated, corpus, 200),
+            None,
+        )
     elif group is Group.streaming:
-        for inference, words in [("greedy", 100_000), ("sampling", 10_000)]:
-            stream = partial(parsing.stream, corpus, inference)
-            short, long = (f"Streaming {count:,}, {inference}" for count in (words, 10 * words))
-            yield short, partial(stream, words), None
-            yield long, partial(stream, 10 * words), short
-    elif group is Group.large:
-        yield "Training on 5M words", partial(training.large, corpus, 5_000_000), None
+        stream = partial(parsing.stream, corpus, "sampling")
+        yield "Stream of 20,000 words", partial(stream, 20_000), None
+        yield "Stream of 120,000 words", partial(stream, 120_000), "Stream of 20,000 words"
+    elif group is Group.training:
+        if checkout:
+            yield "rnng-pytorch", partial(peer.train, corpus, checkout), None
+        yield "Training", partial(training.ours, corpus, "bilstm"), "rnng-pytorch"
 
 
 def _row(name: str, result: Result, peer_name: str | None, peer: Result | None) -> str:
@@ -137,9 +116,8 @@ def _row(name: str, result: Result, peer_name: str | None, peer: Result | None) 
         ratios = [own / other for own, other in zip(result.speeds, peer.speeds)]
         ratio = f"{median(ratios):.3g}"
         ratio += f" ({min(ratios):.3g}–{max(ratios):.3g})" if len(ratios) > 1 else ""
-    share = f"{result.ideal_seconds * speed:.0%}" if result.ideal_seconds else ""
     cells = [name, f"{speed:,.0f}", peer_name if peer else "", ratio]
-    cells += [f"{result.peak_gigabytes:.2f}", share, f"{result.setup_seconds:.0f}"]
+    cells.append(f"{result.peak_gigabytes:.2f}")
     return f"| {' | '.join(map(str, cells))} |"
 
 

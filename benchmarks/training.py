@@ -24,18 +24,6 @@ def ours(corpus: Path, composition: str, precision: str = "auto") -> Rounds:
     return rounds(run, run.update)
 
 
-def large(corpus: Path, words: int) -> Rounds:
-    """The default model on as many copies of the training corpus as make `words`."""
-    train = (corpus / "train.spacy").resolve()
-    with TemporaryDirectory() as folder:
-        own = int(make_run(train, train).train.lengths.sum())
-        for copy in range(-(-words // own)):
-            Path(folder, f"{copy}.spacy").symlink_to(train)
-        run = make_run(Path(folder), corpus / "dev.spacy")
-        run.start()
-    return rounds(run, run.update, batches=10 * BATCHES)
-
-
 def make_run(
     train: Path, dev: Path, composition: str = "attention", precision: str = "auto"
 ) -> Run:

@@ -11,8 +11,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 
-from .arithmetic import product_seconds
-
 #: A workload prepares each round and yields the part to time, which returns its count of words.
 Rounds = Iterator[Callable[[], int]]
 Workload = Callable[[], Rounds]
@@ -22,17 +20,13 @@ Workload = Callable[[], Rounds]
 class Result:
     #: Words per second in each round.
     speeds: list[float] = field(default_factory=list)
-    #: From the workload's first line to its first round.
-    setup_seconds: float = 0.0
     peak_gigabytes: float = 0.0
-    #: The time that a word's matrix products would take at the machine's best rate.
-    ideal_seconds: float = 0.0
 
 
 def take_turns(
     workloads: Mapping[str, Workload], *, rounds: int, warm_up: bool = True
 ) -> dict[str, Result]:
-    """With `warm_up`, one untimed round comes first, and one that counts products comes last."""
+    """With `warm_up`, one untimed round comes first."""
     results = {name: Result() for name in workloads}
     with ExitStack() as stack:
         workers = {
@@ -40,40 +34,30 @@ def take_turns(
             for name in workloads
         }
         for name, worker in workers.items():
-            results[name].setup_seconds = worker.submit(_start, workloads[name], warm_up).result()
+            worker.submit(_start, workloads[name], warm_up).result()
         for _ in range(rounds):
             for name, worker in workers.items():
                 results[name].speeds.append(worker.submit(_time_round).result())
         for name, worker in workers.items():
             results[name].peak_gigabytes = worker.submit(_peak_gigabytes).result()
-            if warm_up and not name.startswith(("rnng-pytorch", "spaCy")):
-                results[name].ideal_seconds = worker.submit(_count_round).result()
     return results
 
 
 _rounds: Rounds
 
 
-def _start(workload: Workload, warm_up: bool) -> float:
+def _start(workload: Workload, warm_up: bool) -> None:
     global _rounds
-    started_at = time.perf_counter()
     _rounds = workload()
     first = next(_rounds)
-    seconds = time.perf_counter() - started_at
     if warm_up:
         first()
-    return seconds
 
 
 def _time_round() -> float:
     run = next(_rounds)
     started_at = time.perf_counter()
     return run() / (time.perf_counter() - started_at)
-
-
-def _count_round() -> float:
-    words, seconds = product_seconds(next(_rounds))
-    return seconds / words
 
 
 def _peak_gigabytes() -> float:

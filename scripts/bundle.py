@@ -24,9 +24,10 @@ def main(pipeline: str, name: str = typer.Option(DEFAULT, help="The model to rep
     } - {None}:
         raise InputError(f"{name} must be over {shipped.base_model or 'no pretrained model'}.")
     for part in shipped.parts if name == DEFAULT else ():
-        if {key: own for key, own in blocks[part].items() if key not in ADDITIONS} != DEFAULT_MODEL[
-            part
-        ]:
+        if (
+            blocks[part] | {key: 0 for key in ADDITIONS if key in blocks[part]}
+            != DEFAULT_MODEL[part]
+        ):
             raise InputError(f"{name} must have the DEFAULT_MODEL of factory.py.")
     bundle.write(parser.model, folder_of(name), shipped.parts)
     size = sum(file.stat().st_size for file in folder_of(name).glob("*.safetensors"))

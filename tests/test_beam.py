@@ -10,7 +10,7 @@ import tiny
 import torch
 
 from spacy_rnng.search.beam import search as beam_search
-from spacy_rnng.search.beam.readings import best_actions, readings
+from spacy_rnng.search.beam.readings import finished, readings
 from spacy_rnng.search.beam.search import BeamSearch
 from spacy_rnng.search.generation import next_tokens, sample_sentences
 from spacy_rnng.search.scores import node_scores
@@ -42,6 +42,11 @@ def no_gradients():
 @cache
 def model(kind=TopDown, shape="attention"):
     return tiny.generative(kind("AB", **BOUNDS), SHAPES[shape])
+
+
+def best_actions(search):
+    trees = finished(search)
+    return search.actions(trees.node[np.unique(trees.sentence, return_index=True)[1]])
 
 
 def read(p, sentences, sizes, partial_trees=0):

@@ -5,6 +5,7 @@ import pytest
 import reference
 import tiny
 import torch
+from engines import engine
 from torch.testing import assert_close
 
 from spacy_rnng.nn.composition import COMPOSITIONS
@@ -95,7 +96,8 @@ def test_an_in_order_model_with_a_new_label_keeps_its_way_of_ending():
 def test_the_encoder_matches_the_reference_however_many_sentences_it_reads(count, either_product):
     encoder, sentences = tiny.encoder(), [tree.words for tree in tiny.sample_trees()[:count]]
     for _ in range(2):
-        found = encoder([word for words in sentences for word in words], list(map(len, sentences)))
+        with engine("off"):
+            found = encoder([word for own in sentences for word in own], list(map(len, sentences)))
         expected = [vector for words in sentences for vector in reference.encode(encoder, words)]
         assert_close(found, torch.stack(expected))
         # No copy of the old weights may be used after a change.

@@ -25,6 +25,7 @@ class TableModel:
     """The next action and the next word depend on the last action and the open phrases."""
 
     has_attention, phrase_width, shares_prefixes = False, 0, True
+    scores_phrases = True
 
     def __init__(self, system, seed, *, known_length):
         random, states = np.random.default_rng(seed), (1 + system.action_count, 4)
@@ -32,8 +33,14 @@ class TableModel:
         self.actions = np.log(random.dirichlet([3] * system.action_count, states))
         self.words = np.log(random.dirichlet([3] * len(VOCABULARY), states))
 
-    def begin(self, derivations, words, *, branches=True):
+    def begin(self, derivations, words):
         return TablePass(self, derivations, np.array(list(map(VOCABULARY.index, words))))
+
+    def log_frequencies(self, words):
+        return np.full(len(words), -np.log(len(VOCABULARY)))
+
+    def score_phrases(self, derivations, words, labels, starts, ends):
+        return labels * (ends - starts) - 0.5
 
     def predict_tags(self, words):
         return ["NN"] * len(words)
@@ -117,3 +124,22 @@ def test_a_search_matches_enumeration(kind, inference, texts, seed):
             assert found.lm_score == pytest.approx(
                 np.logaddexp.reduce([*scores.values()]), abs=1e-3
             )
+
+
+@pytest.mark.parametrize("inference", ["sampling", "beam"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_tree_with_the_most_merit_is_chosen(inference, seed):
+    system, texts = TopDown("AB", **BOUNDS), ["cab", "ab"]
+    q, p = (TableModel(system, [seed, own], known_length=own) for own in (True, False))
+    decoder = replace(EXHAUSTIVE, inference=inference, proposal_weight=0.6, span_weight=0.4)
+    sentences = [Sentence(tuple(text), tuple(text)) for text in texts]
+    for text, found in zip(texts, parse_sentences(decoder, q, p, sentences, "".join(texts))):
+        merits = {}
+        for phrases, steps in paths(TopDown, len(text)).items():
+            rows = [(q.actions[state], legal, action) for state, (_, legal), action in steps]
+            log_q = sum(
+                row[action] - np.logaddexp.reduce(row[legal]) for row, legal, action in rows
+            )
+            spans = sum((label == "B") * (end - start) - 0.5 for label, start, end in phrases)
+            merits[phrases] = 0.4 * log_p(p, text, steps) + 0.6 * log_q + 0.4 * spans
+        assert merits[found.tree.phrases] == pytest.approx(max(merits.values()))

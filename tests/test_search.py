@@ -9,10 +9,8 @@ import reference
 import tiny
 import torch
 
-from spacy_rnng.nn.engine import single_path
 from spacy_rnng.nn.engine.threads import map_in_threads
 from spacy_rnng.search.batching import Sentence
-from spacy_rnng.search.greedy import greedy
 from spacy_rnng.search.parsing import parse_sentences
 from spacy_rnng.search.sampling import roulette
 from spacy_rnng.search.sampling.importance import rescore
@@ -96,7 +94,8 @@ def test_in_order_sampling_converges_to_the_sum_over_all_trees():
 
 
 @pytest.mark.parametrize("odds", [2, 1e30], ids=["roulette", "every tree"])
-def test_the_estimate_from_three_samples_is_unbiased(monkeypatch, odds):
+@pytest.mark.parametrize("is_auto", [False, True])
+def test_the_estimate_from_three_samples_is_unbiased(is_auto, monkeypatch, odds):
     monkeypatch.setattr(roulette, "_LEAST_ODDS", odds)
     monkeypatch.setattr(roulette, "_STEPS", 2)
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
@@ -105,9 +104,12 @@ def test_the_estimate_from_three_samples_is_unbiased(monkeypatch, odds):
     vectors = tiny.encoder()(WORDS, [len(WORDS)]).repeat(repeats, 1)
     keys = np.concatenate([sentence_keys([WORDS], seed) for seed in range(repeats)])
     proposal = propose(q.begin(derivations, vectors), np.full(repeats, 3), keys, flattening=0.5)
-    activations, scores, trees = roulette.score_promising(p, derivations, proposal, WORDS * repeats)
+    own = {"odds": odds} if is_auto else {}
+    scored, scores, trees, _ = roulette.score_promising(
+        p, derivations, proposal, WORDS * repeats, **own
+    )
     assert (len(trees.node) < 0.9 * len(proposal.trees.node)) == (odds == 2)
-    estimates = rescore(activations.derivations, trees, scores, proposal_weight=0).lm_scores
+    estimates = rescore(scored.derivations, trees, scores, proposal_weight=0).lm_scores
     ratios = np.exp(estimates - exact)
     assert abs(ratios.mean() - 1) < 3 * ratios.std() / repeats**0.5 < 0.1
 
@@ -207,16 +209,3 @@ def test_batches_share_the_threads_and_leave_their_number_as_it_was():
             assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
     finally:
         torch.set_num_threads(before)
-
-
-@pytest.mark.parametrize(("kind", "seed"), [(TopDown, 0), (TopDown, 1), (InOrder, 2)])
-def test_a_lone_sentence_takes_the_actions_of_the_batched_search(kind, seed):
-    system = kind(tiny.counts().labels, max_open=4, max_unary=2)
-    q = tiny.discriminative(system, seed=seed)
-    for tree in tiny.sample_trees()[:10]:
-        vectors = 5 * tiny.encoder()(tree.words, [len(tree.words)])
-        alone, batched = (Derivations([len(tree.words)]) for _ in range(2))
-        path = q.begin(alone, vectors, branches=False)
-        assert isinstance(path, single_path.SinglePath)
-        assert greedy(path) == greedy(q.begin(batched, vectors))
-        assert alone.nodes.action.tolist() == batched.nodes.action.tolist()

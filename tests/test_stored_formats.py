@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from engines import engine
 from released import stored
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
@@ -14,6 +15,13 @@ from spacy_rnng.pipeline.corpus import TreeCorpus
 from spacy_rnng.trees.reading.treebank import read_treebank
 
 EXPECTED = json.loads((stored.STORED / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def reference_path():
+    """These models are so unsure that the compiled engine's rounding would change their samples."""
+    with engine("off"):
+        yield
 
 
 def roughly(value):
@@ -42,7 +50,10 @@ def test_a_stored_doc_gives_what_it_gave(inference):
 
 @pytest.mark.parametrize("inference", stored.INFERENCES)
 def test_a_stored_pipeline_parses_as_it_did(inference):
-    assert stored.values(stored.load(inference)(stored.TEXT)) == roughly(EXPECTED[inference])
+    # The first release chose among the beam's trees by the generative model alone.
+    settings = {"rnng_parser": {"proposal_weight": 0.0} if inference == "beam" else {}}
+    doc = stored.load(inference)(stored.TEXT, component_cfg=settings)
+    assert stored.values(doc) == roughly(EXPECTED[inference])
 
 
 def test_a_stored_sentiment_pipeline_and_its_doc_give_what_they_gave():
@@ -68,6 +79,7 @@ def test_a_stored_job_keeps_its_chunks_and_parses_the_rest(copy):
     stored.parse("job.jsonl")
     found = list(map(json.loads, Path("job.jsonl").read_text().splitlines()))
     assert [row.pop("old", False) for row in found] == [True] * 4 + [False] * 2
+    assert [bool(row.pop("fluency", None)) for row in found] == [False] * 4 + [True] * 2
     assert found == roughly(EXPECTED["job"])
 
 

@@ -12,7 +12,7 @@ from .shipped import DEFAULT, find_shipped
 
 _SYSTEM = {"transitions": "top-down", "max_open": 100, "max_unary": 4}
 
-#: The architecture of en_sm. spaCy merges it into every stored config, so it must not change.
+#: The architecture of en_sm. spaCy merges it into every stored config, so no value may change.
 DEFAULT_MODEL = {
     "@architectures": "spacy_rnng.Parser.v1",
     "tok2vec": {
@@ -35,6 +35,7 @@ DEFAULT_MODEL = {
         "buffer": True,
         "history": False,
         **_SYSTEM,
+        "span_width": 0,
     },
     "generative": {
         "@architectures": "spacy_rnng.Generative.v1",
@@ -46,6 +47,7 @@ DEFAULT_MODEL = {
         "buffer": False,
         "history": False,
         "linearised": False,
+        "places": False,
         **_SYSTEM,
         "min_count": 2,
         "max_words": 38000,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Sequence
+from itertools import product
 
 from spacy.language import Language
 from thinc.api import NumpyOps
@@ -12,6 +13,7 @@ from torch import nn
 
 from ..errors import InputError
 from .models.architectures import all_layers
+from .models.shim import ADDITIONS
 from .shipped import DEFAULT
 
 _LATER_SETTINGS = {
@@ -60,7 +62,13 @@ def config_text(nlp: Language) -> str:
     """Its config as the first release would write it, unless it uses a later setting."""
     config = nlp.config.copy()
     for block in config["components"].values():
+        if block.get("factory") != "rnng_parser":
+            continue
         for name, default in _LATER_SETTINGS.items():
-            if block.get("factory") == "rnng_parser" and block.get(name, default) == default:
+            if block.get(name, default) == default:
                 block.pop(name, None)
+        # The weights, which are hashed too, say whether these parts are there.
+        for network, name in product(block["model"].values(), ADDITIONS):
+            if isinstance(network, dict):
+                network.pop(name, None)
     return config.to_str()

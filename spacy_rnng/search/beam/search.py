@@ -22,13 +22,15 @@ from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
 
 #: Before any hypothesis has generated a word, it is taken to cost this much less than its
 #: frequency says. These figures are in nats.
-_OPTIMISM = 1.0
+_OPTIMISM = 3.0
 #: A word that costs this much more than its frequency says may have met no analysis that fits it.
-_ALARM = 5.0
-#: Then the last words are read again with a beam that is some times as wide, and a word beam too
-#: unless that is more than twice as wide and past a size that seldom gains,
+_ALARM = 4.0
+#: A word beam wider than the usual one keeps more and loses its way less, so it gets these.
+_USUAL_WORD_BEAM, _WIDE_OPTIMISM, _WIDE_ALARM = 10, 1.0, 5.0
+#: Then the last words are read again with beams that are some times as wide (a wide word beam
+#: only twice),
 _WORDS_BACK = 8
-_WIDENING, _AMPLE_WORD_BEAM = 4, 40
+_WIDENING = 4
 #: and the result stands if that finds ten times the probability.
 _RECOVERY = np.log(10)
 #: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
@@ -64,6 +66,9 @@ class BeamSearch:
         stop: int | None = None,
     ) -> None:
         self.sizes = sizes
+        is_wide = sizes.word_beam > _USUAL_WORD_BEAM
+        self._optimism = _WIDE_OPTIMISM if is_wide else _OPTIMISM
+        self._alarm = _WIDE_ALARM if is_wide else _ALARM
         self.lengths = np.array([len(words) for words in sentences])
         self.derivations = Derivations(self.lengths.tolist())
         self.model = generative.begin(self.derivations, list(chain.from_iterable(sentences)))
@@ -108,11 +113,11 @@ class BeamSearch:
         reading = sentences[self.lengths[sentences] > place]
         expected = before[reading] + self._unigram[self._words(place)[reading]]
         may_try = self._tries[reading] < _FREE_TRIES + place // _WORDS_PER_TRY
-        suspects = reading[may_try & (position.mass[reading] < expected - _ALARM)]
+        suspects = reading[may_try & (position.mass[reading] < expected - self._alarm)]
         self._tries += np.isin(self.leaders[place + 1], suspects)
         if len(suspects):
             beam, word_beam, fast_track, look_ahead = self.sizes
-            word_beam = max(2 * word_beam, min(_WIDENING * word_beam, _AMPLE_WORD_BEAM))
+            word_beam = max(2 * word_beam, _WIDENING * min(word_beam, _USUAL_WORD_BEAM))
             wide = Sizes(_WIDENING * beam, word_beam, fast_track, look_ahead)
             again = self._reread(suspects, max(0, place - _WORDS_BACK), place, wide)
             is_better = again.mass[suspects] > position.mass[suspects] + _RECOVERY
@@ -164,7 +169,7 @@ class BeamSearch:
             return self.model.score_words(nodes, words[sentences])
 
         left = (self.lengths - place if known_length else UNKNOWN_LENGTH) * (words >= 0)
-        hope = (self._unigram[words] + _OPTIMISM).clip(max=0) * (words >= 0)
+        hope = (self._unigram[words] + self._optimism).clip(max=0) * (words >= 0)
         first = len(derivations)
         found, actions = expand(self.model, beam, Goal(left, hope, score_word), sizes)
 
