@@ -13,6 +13,7 @@ nav:
       - first-parse.md
       - tutorial.md
   - How-to:
+      - models.md
       - explorer.md
       - phrases.md
       - complexity.md
@@ -39,6 +40,8 @@ nav:
       - patterns.md
       - treebanks.md
       - model-card.md
+      - model-card-en_trf.md
+      - model-card-en_lm.md
       - compatibility.md
       - glossary.md
   - Explanation:

@@ -1,5 +1,6 @@
 """The pages are written to be read in the repository too. This fits them to the site."""
 
+import posixpath
 import re
 from pathlib import Path
 from typing import Any
@@ -9,22 +10,34 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from pygments.formatters import HtmlFormatter
 
-#: The model card ships with the weights, so it lies outside docs/.
-CARD = "../spacy_rnng/bundled/README.md"
-CARD_PAGE = "model-card.md"
+#: The model cards ship with the weights, so they lie outside docs/. Each has a page of the site.
+CARDS = {
+    "../spacy_rnng/bundled/README.md": "model-card.md",
+    "../spacy_rnng/bundled/en_trf/README.md": "model-card-en_trf.md",
+    "../spacy_rnng/bundled/en_lm/README.md": "model-card-en_lm.md",
+}
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    text = Path(config.docs_dir, CARD).read_text("utf-8")
-    files.append(File.generated(config, CARD_PAGE, content=text.replace("](../../docs/", "](")))
+    for card, page in CARDS.items():
+        text = Path(config.docs_dir, card).read_text("utf-8")
+        files.append(File.generated(config, page, content=_linked_from_docs(text, card)))
     colours = HtmlFormatter().get_style_defs(".highlight")
     files.append(File.generated(config, "pygments.css", content=colours))
     return files
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    markdown = markdown.replace(f"]({CARD}", f"]({CARD_PAGE}")
+    for card, page in CARDS.items():
+        markdown = markdown.replace(f"]({card}", f"]({page}")
     return re.sub(r"^\|.*", _without_escapes_in_code, markdown, flags=re.M)
+
+
+def _linked_from_docs(text: str, card: str) -> str:
+    def moved(link: re.Match[str]) -> str:
+        return posixpath.normpath(f"{posixpath.dirname(card)}/{link[0]}").removeprefix("../docs/")
+
+    return re.sub(r"(?<=\]\()[\w./-]+\.md", moved, text)
 
 
 def _without_escapes_in_code(row: re.Match[str]) -> str:

@@ -1,5 +1,9 @@
 """en_trf and en_lm as a user meets them. The first run downloads their models from the hub."""
 
+import re
+import shutil
+
+import pandas as pd
 import pytest
 import spacy
 import tiny
@@ -51,3 +55,16 @@ def test_en_lm_knows_a_rare_word_and_agreement(en_lm, tmp_path):
     (tmp_path / "pairs.csv").write_text("good,bad\nThe dogs bark.,The dogs barks.\n")
     report = rnng("pairs", tmp_path / "pairs.csv", "--model", "en_lm").output
     assert "LM alone" in report and report.count("100.0  ") >= 2
+
+
+def test_the_tutorial_s_table_has_the_columns_that_its_models_name(tmp_path, monkeypatch):
+    page = (tiny.ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    shutil.copytree(tiny.ROOT / "docs" / "tutorial", tmp_path / "docs" / "tutorial")
+    monkeypatch.chdir(tmp_path)
+    rnng(*re.search("```console\n(.*)", page)[1].split()[2:])
+    words = pd.read_csv("words.csv")
+    assert set(re.findall(r"\b(?:\w*surprisal|length|log_frequency)(?:_prev1)?\b", page)) <= set(
+        words
+    )
+    means = words[words["region"] == "main verb"].groupby("condition")["surprisal"].mean()
+    assert means["no comma"] > means["comma"] + 2
