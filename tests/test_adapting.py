@@ -23,7 +23,7 @@ from spacy_rnng.training.run import Run
 from spacy_rnng.training.selection import select_text
 from spacy_rnng.trees.reading.treebank import read_treebank
 from spacy_rnng.trees.tree import Phrase, Tree
-from spacy_rnng.trees.variation import join_hyphens
+from spacy_rnng.trees.variation import join_hyphens, split_tokens
 
 NOVEL = Tree(("Zorp", "zorp"), ("ZZ", "ZZ"), (Phrase("AAA", 0, 2),))
 
@@ -199,3 +199,10 @@ def test_blending_all_the_way_back_gives_the_start(trained, corpus, tmp_path):
     assert back == pytest.approx(old) and tuned != pytest.approx(old)
     with pytest.raises(typer.Exit):
         blend.main(str(tmp_path / "model"), tmp_path / "other", back=1)
+
+
+def test_a_word_that_the_tokenizer_cuts_stays_in_its_phrase(tmp_path):
+    (tmp_path / "a.mrg").write_text("(S (NP-SBJ (JJ anti-war) (NNS songs)) (VP (VBD rang)))")
+    tree = split_tokens(next(read_treebank([tmp_path / "a.mrg"])), lambda word: word.partition("-"))
+    assert tree.to_brackets() == "(S (NP (JJ anti) (JJ -) (JJ war) (NNS songs)) (VP (VBD rang)))"
+    assert tree.functions[1] == ("SBJ",)

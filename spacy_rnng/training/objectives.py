@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -17,7 +18,7 @@ from thinc.api import Optimizer, set_dropout_rate
 from ..pipeline.corpus import make_example
 from ..search.protocol import ReadingModel
 from ..trees.tree import Tree
-from ..trees.variation import join_hyphens, vary
+from ..trees.variation import join_hyphens, split_tokens, vary
 from ..trees.words import normalise
 from .schedule import Schedule
 from .word_states import StateCache
@@ -42,6 +43,11 @@ class Objective(ABC):
         trees = [vary(tree, random) if random.random() < share else tree for tree in trees]
         if share := self.schedule.joined_hyphens:
             trees = [join_hyphens(tree) if random.random() < share else tree for tree in trees]
+        if share := self.schedule.split_tokens:
+            cut = partial(
+                split_tokens, tokenize=lambda word: [own.text for own in self.nlp.make_doc(word)]
+            )
+            trees = [cut(tree) if random.random() < share else tree for tree in trees]
         losses = self.nlp.update(
             [make_example(self.nlp.vocab, tree) for tree in trees],
             drop=self.schedule.dropout,

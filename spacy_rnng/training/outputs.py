@@ -74,7 +74,9 @@ def run_fingerprint(
     components[name] += filter(None, [own.get("guided_heads")])
     components[name] += {own.get("pretrained", DEFAULT)} - {DEFAULT}
     optimizer = config.get("training", {}).get("optimizer")
-    facts = [config["nlp"].get("lang"), components, optimizer, vars(schedule), seed]
+    # The first release had no `split_tokens`.
+    steps = {key: own for key, own in vars(schedule).items() if own or key != "split_tokens"}
+    facts = [config["nlp"].get("lang"), components, optimizer, steps, seed]
     facts += [corpus.digest() for corpus in corpora]
     facts.append(config.get("initialize", {}).get("components", {}).get(name, {}).get("start"))
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]

@@ -26,6 +26,7 @@ class Schedule:
     variation: float = 0.0
     joined_hyphens: float = 0.0
     gold_epochs: int = 0
+    split_tokens: float = 0.0
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], part: str) -> Schedule:
@@ -35,7 +36,7 @@ class Schedule:
             counts = (schedule.epochs, schedule.batch_words)
             is_valid = all(isinstance(count, int) and count > 0 for count in counts)
             is_valid &= schedule.learn_rate > 0 and 0 <= schedule.dropout < 1
-            is_valid &= 0 <= schedule.variation <= 1 and 0 <= schedule.joined_hyphens <= 1
+            is_valid &= all(0 <= share <= 1 for share in schedule.variations)
             is_valid &= schedule.gold_epochs in range(schedule.epochs + 1)
         except TypeError:
             is_valid = False
@@ -43,11 +44,15 @@ class Schedule:
             raise InputError(
                 f"[schedule.{part}] is {dict(block)}. It takes "
                 f"{', '.join(field.name for field in fields(cls))}: two whole numbers and a rate "
-                "above 0, three shares from 0 to 1, and a whole number up to epochs."
+                "above 0, three shares from 0 to 1, a whole number up to epochs, and a share."
             )
-        if part == "generative" and (schedule.variation or schedule.joined_hyphens):
+        if part == "generative" and any(schedule.variations):
             raise InputError("Variation would distort the generative model's probabilities.")
         return schedule
+
+    @property
+    def variations(self) -> tuple[float, ...]:
+        return self.variation, self.joined_hyphens, self.split_tokens
 
     def batches(self, lengths: Ints, actions: Ints, *, seed: int, epoch: int) -> list[Ints]:
         """The trees' numbers in shuffled batches, each with similar numbers of actions."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from random import Random
 
 from .editing import edit
@@ -59,3 +60,18 @@ def join_hyphens(tree: Tree) -> Tree:
         if start in places and end in places and (start, end) not in modifiers
     }
     return edit(tree, phrases, words, tags, partial(bisect_left, kept))
+
+
+def split_tokens(tree: Tree, tokenize: Callable[[str], Sequence[str]]) -> Tree:
+    """The tree with `anti-war` and `GEN.` cut as a tokenizer cuts them in raw text.
+
+    The parts lie side by side where their word was, and keep its tag.
+    """
+    parts = [[word] if word.isalpha() else tokenize(word) for word in tree.words]
+    places = [0, *accumulate(map(len, parts))]
+    if places[-1] == len(parts):
+        return tree
+    words = [word for own in parts for word in own]
+    tags = [tag for own, tag in zip(parts, tree.tags) for _ in own]
+    phrases = (Phrase(label, places[start], places[end]) for label, start, end in tree.phrases)
+    return edit(tree, dict(enumerate(phrases)), words, tags, places.__getitem__)

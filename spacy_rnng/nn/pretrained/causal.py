@@ -13,6 +13,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from threading import Lock
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from ...errors import InputError
 from ...trees.arrays import Bools, Floats, Ints
 from ...trees.spacing import spaces_before
 from ..engine.modes import inference
+from ..engine.threads import map_in_threads
 from .base import Base
 from .windows import groups, padded
 
@@ -158,20 +160,29 @@ class Reader:
             (number, *own) for number, text in enumerate(texts) for own in self._windows(len(text))
         ]
         classes = torch.from_numpy(self.joins * self.category_count + self.categories)
-        parts: dict[tuple[int, int], Predictions] = {}
-        for group in groups([end - start for _, start, _, end in runs], padding=20, pieces=_PIECES):
-            chosen = [runs[number] for number in group]
+
+        @inference
+        def read(group: list[int]) -> list[Predictions]:
+            chosen, found = [runs[number] for number in group], []
             known = min(first - start for _, start, first, _ in chosen)
             windows = [list(texts[number][start:end]) for number, start, _, end in chosen]
             hidden, logits = self._run(windows, known)
             for row, (number, start, first, end) in enumerate(chosen):
                 own = slice(first - start - known, end - start - known)
-                following = texts[number][first + 1 : end + 1]
-                summed = self._summarise(logits[row, own], following, classes)
-                parts[number, first] = Predictions(hidden[row, own], *summed)
+                summed = self._summarise(
+                    logits[row, own], texts[number][first + 1 : end + 1], classes
+                )
+                found.append(Predictions(hidden[row, own], *summed))
+            return found
+
+        batches = list(
+            groups([end - start for _, start, _, end in runs], padding=20, pieces=_PIECES)
+        )
+        threads = 2 if self.model.device.type == "cpu" else 1
+        parts = dict(zip(chain(*batches), chain(*map_in_threads(read, batches, threads))))
         by_text: list[list[Predictions]] = [[] for _ in texts]
-        for number, _, first, _ in runs:
-            by_text[number].append(parts.pop((number, first)))
+        for run, (number, *_) in enumerate(runs):
+            by_text[number].append(parts.pop(run))
         return [Predictions._make(map(np.concatenate, zip(*own))) for own in by_text]
 
     @inference
