@@ -19,6 +19,7 @@ from spacy_rnng.nn.engine.compiled import CompiledActivations
 from spacy_rnng.search.fixed_trees import compose, joint_scores
 from spacy_rnng.search.greedy import greedy
 from spacy_rnng.search.sampling.proposal import propose, sentence_keys
+from spacy_rnng.search.second_opinion import log_q
 from spacy_rnng.trees.transitions.derivations import Derivations
 from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
@@ -95,6 +96,23 @@ def test_the_generative_model_scores_and_composes_alike(build, kind, shape):
 
 
 @each_build
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
+def test_trees_that_differ_only_inside_closed_phrases_share_their_states(build, kind):
+    system = kind("AB", max_open=3, max_unary=1)
+    model, vectors = tiny.discriminative(system), torch.randn(4, tiny.WIDTH)
+    oracles = list(map(system.oracle, tiny.all_trees("abcd", "AB", max_open=3, max_unary=1)))
+    derivations = Derivations([4])
+    ends = system.follow(derivations, oracles, np.zeros(len(oracles), dtype=np.int64))
+    with engine(build):
+        found = log_q(model, vectors, derivations, ends)
+        assert (
+            model.begin(derivations, vectors).activations.stacks["state_count"] < len(oracles) * 3
+        )
+    with engine("off"):
+        np.testing.assert_allclose(found, log_q(model, vectors, derivations, ends), atol=0.01)
+
+
+@each_build
 def test_the_encoder_reads_alike(build):
     encoder, trees = tiny.encoder(), tiny.sample_trees()[:70]
     inputs = [word for tree in trees for word in tree.words], [len(tree.words) for tree in trees]
@@ -134,19 +152,24 @@ def test_the_compiled_loop_draws_the_same_trees(
         drawn, best = Derivations(lengths.tolist()), Derivations(lengths.tolist())
         with engine(build):
             own = wrap(model.begin(drawn, vectors))
-            trees, log_q = propose(
-                own, counts, keys, flattening=flattening, with_greedy=with_greedy
+            trees, scores = propose(
+                own,
+                counts,
+                keys,
+                flattening=flattening,
+                with_greedy=with_greedy,
+                kept_share=0.5 if with_greedy else 1,
             )
             ends = greedy(wrap(model.begin(best, vectors)))
         exact = [*drawn.nodes, *best.nodes, ends, trees.node, trees.samples, trees.key]
         found.append(
             (
                 np.concatenate([own.astype(np.int64) for own in exact]),
-                [*log_q, *trees.log_inclusion],
+                [*scores, *trees.log_inclusion],
             )
         )
     assert np.array_equal(found[0][0], found[1][0])
-    np.testing.assert_allclose(found[0][1], found[1][1], atol=1e-9)
+    np.testing.assert_allclose(found[0][1], found[1][1], atol=1e-5)
 
 
 @each_build

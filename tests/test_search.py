@@ -94,19 +94,23 @@ def test_in_order_sampling_converges_to_the_sum_over_all_trees():
 
 
 @pytest.mark.parametrize("odds", [2, 1e30], ids=["roulette", "every tree"])
-@pytest.mark.parametrize("is_auto", [False, True])
-def test_the_estimate_from_three_samples_is_unbiased(is_auto, monkeypatch, odds):
-    monkeypatch.setattr(roulette, "_LEAST_ODDS", odds)
+def test_the_estimate_from_three_samples_is_unbiased(monkeypatch, odds):
     monkeypatch.setattr(roulette, "_STEPS", 2)
+    monkeypatch.setattr("spacy_rnng.search.sampling.proposal.REGRET", 0.5)
     q, p = tiny.discriminative(SYSTEM), tiny.generative(SYSTEM)
     exact, repeats = enumerate_scores(q, p)[1].logsumexp(0).item(), 5000
     derivations = Derivations([len(WORDS)] * repeats)
     vectors = tiny.encoder()(WORDS, [len(WORDS)]).repeat(repeats, 1)
     keys = np.concatenate([sentence_keys([WORDS], seed) for seed in range(repeats)])
-    proposal = propose(q.begin(derivations, vectors), np.full(repeats, 3), keys, flattening=0.5)
-    own = {"odds": odds} if is_auto else {}
+    proposal = propose(
+        q.begin(derivations, vectors),
+        np.full(repeats, 3),
+        keys,
+        flattening=0.5,
+        kept_share=0.4 if odds == 2 else 1,
+    )
     scored, scores, trees, _ = roulette.score_promising(
-        p, derivations, proposal, WORDS * repeats, **own
+        p, derivations, proposal, WORDS * repeats, odds=odds
     )
     assert (len(trees.node) < 0.9 * len(proposal.trees.node)) == (odds == 2)
     estimates = rescore(scored.derivations, trees, scores, proposal_weight=0).lm_scores

@@ -1,3 +1,8 @@
+#if defined(__GNUC__) && !defined(__clang__)
+/* GCC's usual allocation of registers copies the sums around in the innermost loop. */
+#pragma GCC optimize("ira-region=all")
+#endif
+
 #include "products.h"
 
 #include <math.h>
@@ -5,6 +10,7 @@
 
 #if defined(__AVX2__)
 #include <immintrin.h>
+#define FETCH(p) _mm_prefetch((const char *)(p), _MM_HINT_T1)
 #endif
 
 /* The length of every rounded row of x and column of W. */
@@ -26,13 +32,17 @@ typedef __m512i Pairs;
 #elif defined(__AVX2__)
 #define PANELS 1
 #define LANES 8
+#if defined(__GNUC__)
+typedef int32_t Sums __attribute__((vector_size(32)));
+#else
 typedef __m256i Sums;
+#endif
 typedef __m256i Pairs;
-#define ZEROS _mm256_setzero_si256()
+#define ZEROS ((Sums){0})
 #define LOAD(p) _mm256_loadu_si256((const __m256i *)(p))
 #define SPREAD(pair) _mm256_set1_epi32(pair)
 #define ADD_PRODUCTS(sums, x, w) _mm256_add_epi32(sums, _mm256_madd_epi16(x, w))
-#define STORE(p, sums) _mm256_storeu_si256((__m256i *)(p), sums)
+#define STORE(p, sums) memcpy(p, &(sums), sizeof(Sums))
 #else
 #define PANELS 1
 #endif
@@ -67,6 +77,8 @@ INLINED void sum_tile(int rows, int panels, int64_t pairs, const int16_t *x, con
         UNROLLED for (int v = 0; v < panels * EACH; v++) sums[r][v] = ZEROS;
     for (int64_t k = 0; k < pairs; k++) {
         Pairs weights[PANELS * EACH];
+        /* A few rows use up a panel faster than the next one comes from memory by itself. */
+        UNROLLED for (int p = 0; p < panels; p++) FETCH(w + 2 * ((panels + p) * pairs + k) * PANEL);
         UNROLLED for (int v = 0; v < panels * EACH; v++)
             weights[v] = LOAD(w + 2 * ((v / EACH * pairs + k) * PANEL + v % EACH * LANES));
         UNROLLED for (int r = 0; r < rows; r++) {

@@ -1,21 +1,22 @@
-/* One step of search/sampling/proposal.py, under trees/transitions/top_down.py. */
+/* The loop of search/sampling/proposal.py, under trees/transitions/top_down.py. */
 #include "stacks.h"
 
 typedef struct {
     int64_t node, samples, is_greedy;
     double log_q, log_width, offset;
     uint64_t key;
+    double regret;
 } Group;
 
 typedef struct {
     Pass *pass;
     int64_t max_open, max_unary, *word_ends;
-    double flattening;
+    double flattening, regret, kept_share;
     /* The groups before and after the step, and those that have a whole tree. */
     Group *groups, *next, *finished;
     int64_t count, finished_count;
-    /* Room for a number for each action, and for the log q of each new node. */
-    double *weights, *log_q;
+    /* Room for a number for each action. */
+    float *weights;
 } Proposal;
 
 static uint64_t mix(uint64_t key) {
@@ -24,6 +25,8 @@ static uint64_t mix(uint64_t key) {
     key = (key ^ (key >> 27)) * 0x94D049BB133111EBu;
     return key ^ (key >> 31);
 }
+
+static double uniform(uint64_t key) { return (key >> 11) / 9007199254740992.0; }
 
 static int64_t run_before_opening(const Pass *pass, int64_t at) {
     return NODE(ACTION, at) >= NT ? NODE(RUN, at) : 0;
@@ -62,12 +65,22 @@ static void advance(const Proposal *search, int64_t at, int64_t action, int64_t 
     NODE(DEBT, node) = opens ? debt_after_opening(search, at) : NODE(DEBT, base);
 }
 
+/* exp(factor (logit − top)) for each legal action. Returns their sum. */
+static double weigh(int64_t actions, const float *restrict logits, const int *legal, float top,
+                    float factor, float *restrict weights) {
+    double sum = 0;
+    for (int64_t a = 0; a < actions; a++) weights[a] = quick_exp(factor * (logits[a] - top));
+    for (int64_t a = 0; a < actions; a++) sum += weights[a] = legal[MIN(a, NT)] ? weights[a] : 0;
+    return sum;
+}
+
 /* The table holds `size` nodes, and has room for one for each sample and each greedy tree.
  * Returns the number of new nodes. */
-EXPORTED int64_t propose_step(Proposal *search, int64_t size) {
+static int64_t take_step(Proposal *search, int64_t size, double *log_q) {
     Pass *pass = search->pass;
     int64_t actions = pass->network->actions->outputs, node = size, going = 0;
-    double *weights = search->weights, flattening = search->flattening;
+    double flattening = search->flattening;
+    float *weights = search->weights;
     update(pass, size);
     for (const Group *group = search->groups; group < search->groups + search->count; group++) {
         const float *logits = logits_of(pass, group->node);
@@ -77,38 +90,44 @@ EXPORTED int64_t propose_step(Proposal *search, int64_t size) {
         for (int64_t a = 0; a < actions; a++)
             if (legal[MIN(a, NT)] && (best < 0 || logits[a] > logits[best])) best = a;
         if (best < 0) continue;
-        double total = 0, flat_total = 0, top = logits[best];
-        for (int64_t a = 0; a < actions; a++) {
-            /* Most actions are too unlikely to change a sum. */
-            double own = legal[MIN(a, NT)] && logits[a] - top > -40 ? exp(logits[a] - top) : 0;
-            weights[a] = flattening == 1 || !legal[MIN(a, NT)] ? own : exp(flattening * (logits[a] - top));
-            total += own, flat_total += weights[a];
-        }
+        float top = logits[best];
+        double total = weigh(actions, logits, legal, top, 1, weights), flat_total = total;
+        if (flattening != 1) flat_total = weigh(actions, logits, legal, top, flattening, weights);
+        double log_total = log(total), log_flat_total = flattening != 1 ? log(flat_total) : log_total;
         /* A lone sample lies anywhere in its group. Placing it afresh keeps its precision. */
-        double offset = group->log_width <= 0 ? (group->key >> 11) / 9007199254740992.0 : group->offset;
+        double offset = group->log_width <= 0 ? uniform(group->key) : group->offset;
         double width = exp(MAX(group->log_width, 0)), sum = 0, edge = 0;
         int64_t before = (int64_t)MIN(MAX(ceil(-offset), 0), group->samples);
         for (int64_t a = 0; a < actions; a++) {
-            if (!weights[a]) continue;
+            if (!legal[MIN(a, NT)]) continue;
+            if (before == group->samples && a > best) break;
             sum += weights[a];
             double next_edge = sum / flat_total * width;
             int64_t after = group->samples;
             if (next_edge < width) after = (int64_t)MIN(MAX(ceil(next_edge - offset), 0), after);
             int is_greedy = group->is_greedy && a == best;
             if (after > before || is_greedy) {
-                advance(search, group->node, a, node);
-                int is_final = a == REDUCE && !NODE(OPEN_COUNT, node);
-                Group *own = is_final ? search->finished + search->finished_count++ : search->next + going++;
-                *own = (Group){
+                double shortfall = (double)top - logits[a];
+                Group own = {
                     .node = node,
                     .samples = after - before,
                     .is_greedy = is_greedy,
-                    .log_q = group->log_q + logits[a] - top - log(total),
-                    .log_width = group->log_width - log(flat_total) + flattening * (logits[a] - top),
+                    .log_q = group->log_q - shortfall - log_total,
+                    .log_width = group->log_width - log_flat_total - flattening * shortfall,
                     .offset = MAX(offset + before - edge, 0),
                     .key = mix(group->key + a),
+                    .regret = group->regret + shortfall,
                 };
-                search->log_q[node++ - size] = own->log_q;
+                int is_due = group->regret <= search->regret && own.regret > search->regret &&
+                             own.log_width <= 0;
+                if (is_due) own.log_width += log(search->kept_share);
+                if (!is_due || uniform(mix(~own.key)) < search->kept_share) {
+                    advance(search, group->node, a, node);
+                    if (a == REDUCE && !NODE(OPEN_COUNT, node))
+                        search->finished[search->finished_count++] = own;
+                    else search->next[going++] = own;
+                    log_q[node++ - size] = own.log_q;
+                }
             }
             before = after, edge = next_edge;
         }
@@ -116,4 +135,14 @@ EXPORTED int64_t propose_step(Proposal *search, int64_t size) {
     Group *spare = search->groups;
     search->groups = search->next, search->next = spare, search->count = going;
     return node - size;
+}
+
+/* Takes steps while they surely stay within `room` new nodes, of which each has at most `most`.
+ * Gives each step's number of nodes and each node's log q, and returns the number of steps. */
+EXPORTED int64_t propose(Proposal *search, int64_t size, int64_t room, int64_t most, int64_t *counts,
+                         double *log_q) {
+    int64_t steps = 0;
+    for (int64_t added = 0; search->count && added + most <= room && steps < room; added += counts[steps++])
+        counts[steps] = take_step(search, size + added, log_q + added);
+    return steps;
 }

@@ -89,16 +89,17 @@ static void compose(Pass *pass, int64_t count, const int64_t *reduces, float **p
 }
 
 /* For each node, every layer's h' W of the node under it, or null at the bottom of a stack. */
-static void project_parents(Pass *pass, int64_t first, int64_t count, float **projected) {
+static void project_parents(Pass *pass, const int64_t *nodes, int64_t count, float **projected) {
     const Network *network = pass->network;
     int64_t sums = 4 * network->width, missing = 0, parents[CHUNK];
     /* No slot that is still valid here can be given away within this chunk. */
     int64_t oldest = MAX(0, pass->last_stamp + CHUNK - pass->ring_size);
     float *inputs[CHUNK], *outputs[CHUNK];
     for (int64_t r = 0; r < count; r++) {
-        int64_t parent = NODE(BELOW, first + r), *stamp = pass->stamps + parent;
+        int64_t parent = pass->links[NODE(BELOW, nodes[r])].first;
+        int64_t *stamp = &pass->links[parent].stamp;
         projected[r] = 0;
-        if (!NODE(DEPTH, first + r)) continue;
+        if (!NODE(DEPTH, nodes[r])) continue;
         int is_missing = *stamp <= oldest;
         if (is_missing) *stamp = ++pass->last_stamp;
         projected[r] = pass->ring + *stamp % pass->ring_size * network->layers * sums;
@@ -112,15 +113,14 @@ static void project_parents(Pass *pass, int64_t first, int64_t count, float **pr
 }
 
 /* The nodes must not depend on each other. */
-static void push(Pass *pass, int64_t first, int64_t count) {
+static void push(Pass *pass, const int64_t *nodes, int64_t count) {
     const Network *network = pass->network;
     int64_t width = network->width, sums = 4 * width, reduces[CHUNK], reduced = 0;
     float *work[CHUNK], *from_x[CHUNK], *projected[CHUNK], *inputs[CHUNK], *outputs[CHUNK];
     float *zeros = pass->work + 3 * CHUNK * pass->work_size;
     block_rows(pass->work, pass->work_size, 2, work);
     for (int64_t r = 0; r < count; r++) {
-        int64_t node = first + r, action = NODE(ACTION, node);
-        pass->stamps[node] = 0;
+        int64_t node = nodes[r], action = NODE(ACTION, node);
         if (action == SHIFT) from_x[r] = pass->word_sums + (NODE(WORD, node) - 1) * sums;
         else if (action != REDUCE)
             from_x[r] = network->opened + (action == START ? network->labels : action - NT) * sums;
@@ -128,35 +128,58 @@ static void push(Pass *pass, int64_t first, int64_t count) {
     }
     compose(pass, reduced, reduces, inputs);
     multiply_rows(network->for_x[0], reduced, inputs, work, pass->scratch);
-    project_parents(pass, first, count, projected);
+    project_parents(pass, nodes, count, projected);
     for (int64_t layer = 0; layer < network->layers; layer++) {
         if (layer) multiply_rows(network->for_x[layer], count, inputs, work, pass->scratch);
         for (int64_t r = 0; r < count; r++) {
-            float *h = inputs[r] = h_of(pass, first + r, layer);
-            const float *before = h_of(pass, NODE(BELOW, first + r), layer) + width;
+            float *h = inputs[r] = h_of(pass, nodes[r], layer);
+            const float *before = h_of(pass, NODE(BELOW, nodes[r]), layer) + width;
             cell(width, layer ? work[r] : from_x[r], projected[r] ? projected[r] + layer * sums : zeros,
                  projected[r] ? before : zeros, h, h + width);
         }
     }
-    for (int64_t r = 0; r < count; r++) outputs[r] = u_of(pass, first + r);
+    for (int64_t r = 0; r < count; r++) outputs[r] = u_of(pass, nodes[r]);
     multiply_rows(network->from_stack, count, inputs, outputs, pass->scratch);
     for (int64_t r = 0; r < count; r++) {
-        int64_t position = NODE(WORD, first + r) + NODE(SENTENCE, first + r);
+        int64_t position = NODE(WORD, nodes[r]) + NODE(SENTENCE, nodes[r]);
         relu(network->summary_width, outputs[r],
              pass->buffer ? pass->buffer + position * network->summary_width : 0);
-        inputs[r] = logits_of(pass, first + r);
+        inputs[r] = logits_of(pass, nodes[r]);
     }
     multiply_rows(network->actions, count, outputs, inputs, pass->scratch);
 }
 
+/* Whether two nodes on the same state push the same item. */
+static int push_alike(const Pass *pass, int64_t a, int64_t b) {
+    if (NODE(ACTION, a) != NODE(ACTION, b) || NODE(WORD, a) != NODE(WORD, b)) return 0;
+    return NODE(ACTION, a) != REDUCE || label_of(pass, a, 1) == label_of(pass, b, 1);
+}
+
+/* Gives a node its row, and returns whether that is yet to be computed. */
+static int link_node(Pass *pass, int64_t node) {
+    Links *links = pass->links, own = {.first = node, .row = pass->state_count};
+    if (pass->shares_states && NODE(DEPTH, node)) {
+        Links *parent = links + links[NODE(BELOW, node)].first;
+        for (int64_t other = parent->child; other; other = links[other].sibling)
+            if (push_alike(pass, node, other)) {
+                links[node] = links[other];
+                return 0;
+            }
+        own.sibling = parent->child, parent->child = node;
+    }
+    links[node] = own;
+    pass->state_count++;
+    return 1;
+}
+
 EXPORTED void update(Pass *pass, int64_t size) {
     while (pass->done < size) {
-        int64_t first = pass->done, end = first + 1;
-        while (end < MIN(size, first + CHUNK) &&
-               (NODE(PREVIOUS, end) < first || NODE(ACTION, end) == START))
-            end++;
-        push(pass, first, end - first);
-        pass->done = end;
+        int64_t first = pass->done, nodes[CHUNK], count = 0;
+        for (int64_t node = first; node < size && count < CHUNK; pass->done = ++node) {
+            if (NODE(PREVIOUS, node) >= first && NODE(ACTION, node) != START) break;
+            if (link_node(pass, node)) nodes[count++] = node;
+        }
+        push(pass, nodes, count);
     }
 }
 

@@ -12,6 +12,9 @@ from ..trees.transitions.derivations import Derivations
 from .library import Struct, call
 from .products import CHUNK, Product, Vectors, contiguous, scratch, spread
 
+#: The fields of `Links`, and the places of two.
+_LINKS, _FIRST, _ROW = 5, 0, 1
+
 
 class Network(Struct):
     """The weights. Without `query` and `gate`, the composition is that of a phrase's ends."""
@@ -55,7 +58,13 @@ class Stacks(Struct):
     """The state of each node. `buffer` has a row before each word, and one at each end."""
 
     def __init__(
-        self, network: Network, derivations: Derivations, words: Vectors, buffer: Vectors | None
+        self,
+        network: Network,
+        derivations: Derivations,
+        words: Vectors,
+        buffer: Vectors | None,
+        *,
+        shares_states: bool,
     ) -> None:
         if len(words) != derivations.word_ends[-1]:
             raise ValueError(f"{len(words)} vectors for {derivations.word_ends[-1]} words.")
@@ -70,7 +79,7 @@ class Stacks(Struct):
             slice(logits, end),
         )
         self.states = np.zeros((0, spread(end)), dtype=np.float32)
-        self._stamps = np.zeros(0, dtype=np.int64)
+        self._links = np.zeros((0, _LINKS), dtype=np.int64)
         self._table: Ints | None = None
         self._scratch = scratch()
         self._words, self._word_sums = contiguous(words), network.for_x[0](words)
@@ -85,9 +94,11 @@ class Stacks(Struct):
             buffer=None,
             states=None,
             state_size=self.states.shape[1],
+            state_count=0,
+            links=None,
             done=0,
+            shares_states=shares_states,
             ring=np.zeros(ring_size * layers * 4 * width, dtype=np.float32),
-            stamps=None,
             ring_size=ring_size,
             last_stamp=0,
             work=np.zeros((3 * CHUNK + 1) * work_size, dtype=np.float32),
@@ -107,9 +118,9 @@ class Stacks(Struct):
     def replace_words(self, places: Ints, words: Vectors) -> None:
         self._words[places], self._word_sums[places] = words, self.network.for_x[0](words)
 
-    def follow(self) -> None:
-        """Catch up with the derivations' table, which moves when it grows."""
-        table, size = self.derivations.table, len(self.derivations)
+    def follow(self, room: int = 0) -> None:
+        """Catch up with the derivations' table, which moves when it grows, and leave `room`."""
+        table, size = self.derivations.table, len(self.derivations) + room
         if scratch() is not self._scratch:  # Each thread has its own.
             self._scratch = scratch()
             self.update(scratch=self._scratch)
@@ -118,21 +129,28 @@ class Stacks(Struct):
             self.update(nodes=table, capacity=table.shape[1])
         if size > len(self.states):
             # Zeros take no memory until they are written.
-            done, capacity = self["done"], 4 * size + 8 * len(self._words)
+            done, capacity = self["done"], 4 * size + 24 * len(self._words)
             states = np.zeros((capacity, self.states.shape[1]), dtype=np.float32)
-            stamps = np.zeros(capacity, dtype=np.int64)
-            states[:done], stamps[:done] = self.states[:done], self._stamps[:done]
-            self.states, self._stamps = states, stamps
-            self.update(states=states, stamps=stamps)
+            links, rows = np.zeros((capacity, _LINKS), dtype=np.int64), self["state_count"]
+            states[:rows], links[:done] = self.states[:rows], self._links[:done]
+            self.states, self._links = states, links
+            self.update(states=states, links=links)
 
     def compute(self) -> None:
         self.follow()
         call("update", self, len(self.derivations))
 
+    def read(self, nodes: Ints, part: slice) -> Vectors:
+        """`part` is `u`, `phrase` or `logits`."""
+        return self.states[self._links[nodes, _ROW], part]
+
     def keep(self, first: int, nodes: Ints) -> None:
+        if self["shares_states"]:
+            raise ValueError("Nodes that share their states cannot be dropped.")
         done = first + len(nodes)
-        self.states[first:done], self._stamps[first:done] = self.states[nodes], self._stamps[nodes]
-        self.update(done=done)
+        self.states[first:done], self._links[first:done] = self.states[nodes], self._links[nodes]
+        self._links[first:done, [_FIRST, _ROW]] = np.arange(first, done)[:, None]
+        self.update(done=done, state_count=done)
 
     def attend(self, reduces: Ints, children: int) -> tuple[Vectors, Vectors]:
         """The weights of so many children in all, and each phrase's mean gate."""

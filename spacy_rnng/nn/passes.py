@@ -48,12 +48,12 @@ class ActionPass:
         return self.activations.next_actions(at)
 
     def propose(
-        self, groups: tuple[np.ndarray, ...], flattening: float
+        self, groups: tuple[np.ndarray, ...], flattening: float, regret: float, kept_share: float
     ) -> tuple[list[np.ndarray], Floats] | None:
         engine, system = self.activations, self.system
         if isinstance(engine, Activations) or type(system) is not TopDown or not self._known_length:
             return None
-        return proposal.propose(engine.stacks, system, groups, flattening)
+        return proposal.propose(engine.stacks, system, groups, flattening, regret, kept_share)
 
     @inference
     def keep(self, first: int, nodes: Ints) -> None:

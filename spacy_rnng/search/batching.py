@@ -10,7 +10,7 @@ import numpy as np
 
 from ..trees.transitions.constraints import Constraints
 from .protocol import States
-from .settings import Decoder
+from .settings import AUTO, Decoder
 
 #: The batches that run at once. Each takes its own memory, and all wait for one interpreter.
 PARALLEL_BATCHES = 2
@@ -59,7 +59,9 @@ def _by_prefix(
 
 
 def _by_length(decoder: Decoder, lengths: Sequence[int]) -> Iterator[list[int]]:
-    limit = BATCH_ROWS // (decoder.sample_count if decoder.inference == "sampling" else 1)
+    # Under "auto", fewer than half of the samples are scored for long.
+    rows = decoder.sample_count // 2 if decoder.samples == AUTO else decoder.sample_count
+    limit = BATCH_ROWS // (rows if decoder.inference == "sampling" else 1)
     limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
     if total > limit > 0:
         # Equal batches, and as many for each thread.

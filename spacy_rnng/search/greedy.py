@@ -17,7 +17,7 @@ def greedy(model: Pass, mask: ConstraintMask | None = None) -> Ints:
     if not mask and isinstance(model, ProposingPass):
         # With no samples, the proposal is the greedy tree alone.
         first = first_groups(0 * at, 0 * at.astype(np.uint64), with_greedy=True)
-        if found := model.propose(first, 1.0):
+        if found := model.propose(first, 1.0, 0.0, 1.0):
             ends = Groups._make(found[0]).node
             return ends[np.argsort(derivations.nodes.sentence[ends])]
     while len(at):

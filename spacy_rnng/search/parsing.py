@@ -29,8 +29,8 @@ from .settings import AUTO, Decoder
 
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
 FULLY_SAMPLED_LENGTH = 200
-#: Under `samples = "auto"`, the odds of `score_promising`.
-AUTO_ODDS = 8
+#: Under `samples = "auto"`, the unlikely trees count as if only so many had been drawn.
+AUTO_ODDS = 25
 
 
 class _Found(NamedTuple):
@@ -120,14 +120,20 @@ def _sample(
     lengths, samples = proposed.word_ends - proposed.word_starts, decoder.sample_count
     counts = (samples * FULLY_SAMPLED_LENGTH // lengths).clip(1, samples)
     keys = sentence_keys([sentence.normalised for sentence in sentences], decoder.seed)
+    is_auto = decoder.samples == AUTO and decoder.roulette
     proposal = propose(
-        q.begin(proposed, vectors), counts, keys, flattening=decoder.flattening, mask=mask
+        q.begin(proposed, vectors),
+        counts,
+        keys,
+        flattening=decoder.flattening,
+        mask=mask,
+        kept_share=AUTO_ODDS / samples if is_auto else 1.0,
     )
     bonus = _bonus(decoder, q, vectors, proposed, proposal.trees.node)
     if not decoder.roulette:
         survivors = score_all(p, proposed, proposal, _words(sentences))
     else:
-        odds = AUTO_ODDS if decoder.samples == AUTO else None
+        odds = AUTO_ODDS if is_auto else None
         survivors = score_promising(
             p, proposed, proposal, _words(sentences), odds=odds, bonus=bonus
         )

@@ -41,7 +41,7 @@ class ProposingPass(Pass, Protocol):
     """A pass that may run the loop of `sampling/proposal.py` by itself, which is faster."""
 
     def propose(
-        self, groups: tuple[np.ndarray, ...], flattening: float
+        self, groups: tuple[np.ndarray, ...], flattening: float, regret: float, kept_share: float
     ) -> tuple[list[np.ndarray], Floats] | None:
         """From the first groups to the trees and each node's log q, or `None` if it cannot."""
 

@@ -12,7 +12,7 @@ from ..errors import InputError
 INFERENCES = ("sampling", "greedy", "beam")
 CONTEXTS = ("doc", "sentence")
 #: With this for `samples`, so many are drawn, and only those that matter are scored.
-AUTO, AUTO_SAMPLES = "auto", 48
+AUTO, AUTO_SAMPLES = "auto", 64
 
 
 class Sizes(NamedTuple):

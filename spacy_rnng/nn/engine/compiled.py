@@ -52,7 +52,9 @@ class CompiledActivations:
         self._known_length = known_length
         network = controller.kept(lambda: _network(controller), *controller.parameters())
         rows = None if buffer is None else buffer.weights(buffer.states).numpy()
-        self.stacks = native.Stacks(network, derivations, words.numpy(), rows)
+        # Only the generative model's searches drop nodes or change words.
+        shares = known_length and not controller.composition.reads_children
+        self.stacks = native.Stacks(network, derivations, words.numpy(), rows, shares_states=shares)
 
     def update(self) -> None:
         self.stacks.compute()
@@ -68,10 +70,10 @@ class CompiledActivations:
 
     def next_actions(self, at: Ints) -> NDArray[np.float32]:
         legal = self.system.legal(self.derivations, at, known_length=self._known_length)
-        return np.where(legal, self.stacks.states[at, self.stacks.logits], -np.inf)
+        return np.where(legal, self.stacks.read(at, self.stacks.logits), -np.inf)
 
     def u(self, at: Ints) -> Tensor:
-        return torch.from_numpy(self.stacks.states[at, self.stacks.u])
+        return torch.from_numpy(self.stacks.read(at, self.stacks.u))
 
     def attention(self, reduces: Ints) -> list[list[float]]:
         bounds = [0, *self.system.children(self.derivations, reduces).lengths.cumsum().tolist()]
@@ -83,7 +85,7 @@ class CompiledActivations:
         return self.stacks.attend(reduces, len(children.values))[1].tolist()
 
     def phrase_vectors(self, reduces: Ints) -> NDArray[np.float32]:
-        return self.stacks.states[reduces, self.stacks.phrase]
+        return self.stacks.read(reduces, self.stacks.phrase)
 
 
 def lstm_products(lstm: StackLSTM) -> Sequence[tuple[Product, Product]]:

@@ -6,6 +6,10 @@ on average as by independent samples, and it is drawn at all with probability mi
 
 A sentence's samples start as one group, which splits among the actions at each step. Every
 distinct prefix is computed once.
+
+A tree's *regret* is the sum of the nats by which its actions fall short of the likeliest ones. A
+lone sample with much of it is seldom chosen, and only serves the sum over the unlikely trees. Fewer
+are enough for that, so such samples may be thinned out, and the rest then count for more.
 """
 
 from __future__ import annotations
@@ -23,6 +27,8 @@ from ..protocol import Pass, ProposingPass
 
 Keys = NDArray[np.uint64]
 
+REGRET = 4.2
+
 
 class Groups(NamedTuple):
     """Samples that have made the same choices so far, with one entry for each group."""
@@ -38,6 +44,7 @@ class Groups(NamedTuple):
     offset: Floats
     #: A hash of the seed, the sentence and the choices, which stands in for a random generator.
     key: Keys
+    regret: Floats
 
     @property
     def log_inclusion(self) -> Floats:
@@ -67,6 +74,7 @@ def first_groups(counts: Ints, keys: Keys, *, with_greedy: bool) -> Groups:
         log_width=np.log(counts.clip(min=1)),
         offset=uniform(keys),
         key=keys,
+        regret=np.zeros(len(counts)),
     )
 
 
@@ -78,17 +86,19 @@ def propose(
     flattening: float,
     with_greedy: bool = True,
     mask: ConstraintMask | None = None,
+    kept_share: float = 1.0,
 ) -> Proposal:
     """Draw `counts[i]` trees for sentence `i`, with the logits multiplied by `flattening`.
 
     The greedy tree is added if `with_greedy`. A `mask` changes which trees are drawn, but not q.
+    Of the lone samples whose regret passes `REGRET`, only a `kept_share` go on.
     """
     derivations, system = model.derivations, model.system
     groups = first_groups(counts, keys, with_greedy=with_greedy)
     if (
         not mask
         and isinstance(model, ProposingPass)
-        and (found := model.propose(groups, flattening))
+        and (found := model.propose(groups, flattening, REGRET, kept_share))
     ):
         return Proposal(Groups._make(found[0]), found[1])
     finished, prefixes = [], [groups.log_q]
@@ -106,15 +116,22 @@ def propose(
         is_greedy[np.arange(len(logits)), logits.argmax(1)] = groups.is_greedy
         parents, actions = chosen = np.nonzero(shares | is_greedy)
         log_width = groups.log_width - np.log(cumulative[:, -1])
-        groups = Groups(
-            node=system.advance(derivations, groups.node[parents], actions),
+        children = Groups(
+            node=groups.node[parents],
             samples=shares[chosen],
             is_greedy=is_greedy[chosen],
             log_q=log_q[chosen],
             log_width=log_width[parents] + flattening * logits[chosen],
             offset=offsets[chosen].clip(min=0),
             key=mix(groups.key[parents] + actions.astype(np.uint64)),
+            regret=groups.regret[parents] - logits[chosen],
         )
+        is_due = (groups.regret[parents] <= REGRET) & (children.regret > REGRET)
+        is_due &= children.log_width <= 0
+        children.log_width[is_due] += np.log(kept_share)
+        goes_on = ~is_due | (uniform(mix(~children.key)) < kept_share)
+        groups = Groups._make(column[goes_on] for column in children)
+        groups = groups._replace(node=system.advance(derivations, groups.node, actions[goes_on]))
         prefixes.append(groups.log_q)
         final = system.is_final(derivations, groups.node)
         if final.any():

@@ -60,8 +60,7 @@ def score_promising(
 ) -> Survivors:
     """`proposal` holds trees of `proposed`, and `words` are the whole batch's.
 
-    With `odds`, they stand for N in the margins, and the trees are compared before any is scored
-    too. A `bonus` is added to each tree's promise.
+    Any `odds` stand for N in the margins. A `bonus` is added to each tree's promise.
     """
     trees = proposal.trees
     sentences, paths = proposed.nodes.sentence[trees.node], proposed.paths(trees.node)
@@ -80,19 +79,6 @@ def score_promising(
     scores, log_p = np.zeros((2, len(proposed)))
     log_inclusion, alive = trees.log_inclusion, np.arange(len(sentences))
     prior, done = trees.log_q + bonus, 0
-
-    def survivors(promise: Floats) -> Ints:
-        owners, term = sentences[alive], promise - log_inclusion[alive]
-        log_chance = margins[alive] + np.maximum(
-            promise - _reduce(np.maximum, promise, owners, count) + np.log(2),
-            term - _reduce(np.logaddexp, term, owners, count),
-        )
-        log_chance = log_chance.clip(max=0) * (paths.lengths[alive] > done)
-        log_inclusion[alive] += log_chance
-        return alive[uniform(mix(trees.key[alive] + np.uint64(done))) < np.exp(log_chance)]
-
-    if odds:
-        alive = survivors(prior)
     while len(going := alive[paths.lengths[alive] > done]):
         first = len(derivations.steps)
         steps = np.arange(done, done + _STEPS)
@@ -110,7 +96,15 @@ def score_promising(
         word = _reduce(np.minimum, reached, owners, count)
         # Before a sentence's first word, its trees are compared at their start.
         at = np.where(word > proposed.word_starts[owners], shifts[offsets[alive] + word], owners)
-        alive = survivors(prior[alive] + _BETA * (log_p[numbers[at]] - proposal.log_q[at]))
+        promise = prior[alive] + _BETA * (log_p[numbers[at]] - proposal.log_q[at])
+        term = promise - log_inclusion[alive]
+        log_chance = margins[alive] + np.maximum(
+            promise - _reduce(np.maximum, promise, owners, count) + np.log(2),
+            term - _reduce(np.logaddexp, term, owners, count),
+        )
+        log_chance = log_chance.clip(max=0) * (steps > done)
+        log_inclusion[alive] += log_chance
+        alive = alive[uniform(mix(trees.key[alive] + np.uint64(done))) < np.exp(log_chance)]
     candidates = Candidates(numbers[trees.node[alive]], trees.log_q[alive], log_inclusion[alive])
     return Survivors(scored, scores[: len(derivations)], candidates, alive)
 
