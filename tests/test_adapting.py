@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -59,15 +60,20 @@ def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
 
     corpus = tmp_path / "train.spacy"
     write_corpus(map(relabelled, tiny.sample_trees()), corpus)
-    for part, epochs in [("discriminative", 5), ("generative", 3)]:
+    for part, epochs in [("discriminative", 8), ("generative", 3)]:
         overrides = {"paths.train": corpus, "paths.dev": corpus, f"schedule.{part}.epochs": epochs}
         config = CONFIG.with_name("finetune.cfg")
         rnng("train", config, "--part", part, "-o", tmp_path / part, *flags(overrides))
     models = [tmp_path / part / "model" for part in ("discriminative", "generative")]
     rnng("assemble", *models, "-o", tmp_path / "pipeline")
-    doc = spacy.load(tmp_path / "pipeline")("Federal regulators argued with the foreign investors.")
-    found = [(span.label_, span.text) for span in doc._.constituents]
-    assert {("NP", "Federal regulators"), ("PREP", "with the foreign investors")} <= set(found)
+    nlp = spacy.load(tmp_path / "pipeline")
+    # Any one phrase may go either way with the processor's rounding, so this counts over many.
+    texts = (" ".join(tree.words) for tree in read_treebank([tiny.SAMPLE / "test.mrg"]))
+    labels = Counter(span.label_ for doc in nlp.pipe(texts) for span in doc._.constituents)
+    print(labels)
+    assert labels["PREP"] > max(5, labels["PP"]), labels
+    doc = nlp("Federal regulators argued with the foreign investors.")
+    assert {"Federal regulators", "with the foreign investors"} <= set(map(str, doc._.constituents))
 
 
 @pytest.mark.parametrize(
@@ -107,6 +113,8 @@ def test_genres_get_equal_shares_and_make_up_for_a_small_one(tmp_path):
     numbers = [int(text.split()[2]) for text in texts]
     a, b = sum(n < 5000 for n in numbers), sum(5000 <= n < 6000 for n in numbers)
     assert 430 < a < 570 and 430 < b < 570 and len(texts) - a - b == 100
+    rest = select_text(tmp_path, 0, by_line=False, encoding="utf-8", select=None, skip=4 * 1100)
+    assert len({*texts, *rest}) == len(texts) + len(rest) == 6100
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -121,11 +121,11 @@ def test_parameter_averages_reach_the_weights_and_are_put_back(corpus):
 
 
 CONFIGS = sorted((tiny.ROOT / "configs").glob("*.cfg"))
+# tests/with_transformers has the rest.
+CONFIGS = [path for path in CONFIGS if not path.stem.endswith(("transformer", "_trf", "_lm"))]
 
 
-@pytest.mark.parametrize(
-    "path", [path for path in CONFIGS if "transformer" not in path.name], ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
 def test_fill_config_and_debug_data(path, corpus, tmp_path, capsys):
     if path.stem == "chinese":
         path = shutil.copyfile(path, tmp_path / path.name)

@@ -10,7 +10,7 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..pipeline.loading import find_parser, load_pipeline
-from ._options import ENCODING, EXISTING, GPU_ID, INFERENCE, JOBS, MODEL, Existing
+from ._options import ENCODING, EXISTING, GPU_ID, INFERENCE, JOBS, MODEL, SAMPLES, Existing
 from ._support import progress, reporting_errors
 
 
@@ -23,6 +23,7 @@ class _Teacher(NamedTuple):
     model: str | None
     gpu_id: int
     inference: str | None
+    samples: int | None
     int8: bool
     #: The fingerprint that a worker's model must have, if any.
     expected_model: str = ""
@@ -45,6 +46,8 @@ def label(
     existing: Existing = EXISTING,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    samples: int | None = SAMPLES,
+    skip: int = typer.Option(0, min=0, help="Leave out the text that --words with this took."),
 ) -> None:
     """Parse text into training data for a smaller model. Repeat the command to resume it."""
     from ..io.texts import in_chunks
@@ -59,14 +62,14 @@ def label(
     split = read_split(Path(split_table).expanduser(), "train") if split_table else None
     by_line = paragraphs is Paragraphs.lines
     texts = select_text(
-        Path(text).expanduser(), words, by_line=by_line, encoding=encoding, select=split
+        Path(text).expanduser(), words, by_line=by_line, encoding=encoding, select=split, skip=skip
     )
     if split is not None:
         split.check_complete()
     shards = list(in_chunks(texts, shard_words))
 
     _load.cache_clear()
-    teacher = _Teacher(model, gpu_id, inference, int8)
+    teacher = _Teacher(model, gpu_id, inference, samples, int8)
     nlp = _load(teacher)
     work = fingerprint(nlp, find_parser(nlp)[1].decoder, shards)
     settings = labelling.teacher_settings(nlp)
@@ -89,7 +92,9 @@ def _load(teacher: _Teacher) -> Language:
     from ..pipeline.fingerprint import require_model
     from ..training import labelling, memory
 
-    nlp = load_pipeline(teacher.model, teacher.gpu_id, inference=teacher.inference)
+    nlp = load_pipeline(
+        teacher.model, teacher.gpu_id, inference=teacher.inference, samples=teacher.samples
+    )
     find_parser(nlp)[1].networks()  # This loads the weights.
     require_model(nlp, teacher.model, teacher.expected_model)
     if teacher.int8:

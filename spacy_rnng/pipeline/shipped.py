@@ -33,7 +33,7 @@ SHIPPED = {
         "the most accurate trees",
         ("tok2vec", "discriminative"),
         "FacebookAI/roberta-base",
-        {"proposal_weight": 0.6, "span_weight": 0.0, "calibration": (0.516, 0.146)},
+        {"proposal_weight": 0.6, "span_weight": 0.3, "calibration": (0.516, 0.146)},
     ),
     "en_lm": Shipped(
         "surprisal and lm_score",

@@ -14,11 +14,18 @@ from ..io.texts import read_texts
 
 
 def select_text(
-    path: Path, words: int, *, by_line: bool, encoding: str, select: Callable[[str], bool] | None
+    path: Path,
+    words: int,
+    *,
+    by_line: bool,
+    encoding: str,
+    select: Callable[[str], bool] | None,
+    skip: int = 0,
 ) -> list[str]:
     """Distinct paragraphs of about `words` words in all, or every one if `words` is 0.
 
     Each folder is a genre, and gets an equal share unless it has too little text.
+    None is among those that a selection of `skip` words takes.
     """
 
     def is_text(name: str) -> bool:
@@ -40,8 +47,12 @@ def select_text(
         raise InputError(
             f"{path} has no text. In a folder or an archive, only .txt files are read."
         )
-    share = _fair_share(sizes, words or math.inf)
-    return [t for genre, t in read() if zlib.crc32(t.encode()) / 2**32 < share / sizes[genre]]
+    least, most = _fair_share(sizes, skip), _fair_share(sizes, skip + (words or math.inf))
+    return [
+        text
+        for genre, text in read()
+        if least / sizes[genre] <= zlib.crc32(text.encode()) / 2**32 < most / sizes[genre]
+    ]
 
 
 def _fair_share(sizes: Mapping[Path, int], words: float) -> float:

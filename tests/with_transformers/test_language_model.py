@@ -22,7 +22,8 @@ from spacy_rnng.nn.pretrained.generative import OverLanguageModel
 from spacy_rnng.search.beam.search import BeamSearch
 from spacy_rnng.search.fixed_trees import joint_scores
 from spacy_rnng.search.settings import Sizes
-from spacy_rnng.trees.transitions.derivations import NT, Derivations
+from spacy_rnng.trees.transitions.derivations import NT, SHIFT, Derivations
+from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
 
 WORDS = ["The", "cat", "said", ",", '"', "No", ".", '"']
@@ -48,6 +49,7 @@ def shaken(folder, system=None):
     model = untrained(folder, system)
     for weight in model.parameters():
         weight += 0.1 * torch.randn_like(weight) * weight.requires_grad
+    model.leanings /= 4
     return model
 
 
@@ -69,11 +71,12 @@ def by_definition(folder, text):
     return [*found[:-1], found[-1] + space[-1].item()]
 
 
-def word_scores(model, words, label=0):
+def word_scores(model, words):
+    """Of each word in a flat tree."""
     derivations = Derivations([len(words)])
-    node = model.system.follow(derivations, [[NT + label]])
-    own = model.begin(derivations, words)
-    return own.score_words(node.repeat(len(words)), np.arange(len(words)))
+    model.system.follow(derivations, [[NT, *[SHIFT] * len(words)]])
+    places = np.arange(len(words))
+    return model.begin(derivations, words).score_words(1 + places, places)
 
 
 def test_an_untrained_correction_gives_the_language_model_s_own(folder):
@@ -109,14 +112,37 @@ def test_the_corrected_pieces_sum_to_one_and_score_as_a_word_that_is_read(folder
     assert read != pytest.approx(word_scores(untrained(folder), ["The", "the", "cat"])[1], abs=0.01)
 
 
-def test_training_scores_as_a_search_does_and_a_wide_beam_sums_every_tree(folder):
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
+def test_training_knows_each_category_and_scores_as_a_search_that_does_not(folder, kind):
+    model, trees = shaken(folder, tiny.sample_system(kind)), tiny.sample_trees()[:5]
+    gaps = [model.loss([tree]).item() + joint_scores(model, [tree])[0] for tree in trees]
+    # In order, the first action must be a word, so only training pays for an end before it.
+    assert gaps == pytest.approx([gaps[0] if kind is InOrder else 0] * 5, abs=0.01)
+    assert -0.01 < gaps[0] < 0.1
+
+
+def test_a_wide_beam_sums_every_tree(folder):
     model = shaken(folder, TopDown("AB", max_open=2, max_unary=2))
     words = ["The", "cat", "."]
     trees = tiny.all_trees(words, "AB", max_open=2, max_unary=2)
     scores = joint_scores(model, trees)
-    assert model.loss(trees[:5]).item() == pytest.approx(-sum(scores[:5]), abs=0.01)
     search = BeamSearch(model, [words], Sizes(2000, 2000, 1, True))
     assert search.positions[-1].mass[0] == pytest.approx(np.logaddexp.reduce(scores), abs=5e-3)
+
+
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
+def test_without_a_correction_no_grammar_changes_a_word_s_probability(folder, kind):
+    model = shaken(folder, kind("AB", max_open=2, max_unary=9))
+    with torch.no_grad():
+        for layer in (model.correction, model.division, model.ending):
+            for weight in layer.parameters():
+                weight.zero_()
+        model.gain.zero_()
+        model.ending.bias -= 5
+    words = ["The", "cat", "sat"]
+    search = BeamSearch(model, [words], Sizes(5000, 5000, 1, False), stop=2)
+    alone = model.read_alone(words, [3])[0].log_probability
+    assert search.positions[-1].mass[0] == pytest.approx(alone[:2].sum(), abs=0.02)
 
 
 def test_the_language_model_runs_once_for_a_sentence_and_is_never_trained(folder):

@@ -260,7 +260,7 @@ def test_sentiment_listens_to_the_transformer_after_a_parser(encoder, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["transformer", "sentiment-transformer", "chinese-sinica-transformer"]
+    "name", ["transformer", "sentiment-transformer", "chinese-sinica-transformer", "en_trf"]
 )
 def test_fill_config_and_debug_data(name, corpus, encoder, tmp_path, capsys):
     path = CONFIG.with_stem(name)
@@ -270,6 +270,8 @@ def test_fill_config_and_debug_data(name, corpus, encoder, tmp_path, capsys):
         corpus = tmp_path / "sentiment.spacy"
         write_corpus(parse_brackets(["(1 (2 not) (3 good))"], "test"), corpus)
     overrides = {"paths.train": str(corpus), "paths.dev": str(corpus), "paths.encoder": encoder}
+    if name == "en_trf":
+        overrides |= {f"{MODEL}.tok2vec.layers": 2, f"{MODEL}.tok2vec.frozen_layers": 1}
     with suppress(SystemExit):  # It objects to so few trees.
         debug_data(path, config_overrides=overrides, silent=False)
     assert "Summary" in capsys.readouterr().out

@@ -27,6 +27,7 @@ from ...errors import InputError
 from ...trees.arrays import Bools, Floats, Ints
 from ...trees.spacing import spaces_before
 from ..engine.modes import inference
+from ..engine.table import as_index
 from ..engine.threads import map_in_threads
 from .base import Base
 from .windows import groups, padded
@@ -248,7 +249,8 @@ class Reader:
         self, logits: Tensor, following: Sequence[int], classes: Tensor
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         logits = logits.sub_(logits.amax(1, keepdim=True))
-        chosen = logits[range(len(following)), list(following)]
+        pieces = as_index(np.array(following, dtype=np.int64), logits)
+        chosen = logits[: len(pieces)].gather(1, pieces[:, None])[:, 0]
         sums = logits.new_zeros(len(logits), INSIDE * self.category_count)
         sums.scatter_add_(
             1, classes.to(logits.device).expand_as(logits), logits.clamp_(min=-80).exp_()

@@ -1,13 +1,19 @@
 """A generative RNNG whose buffer is a frozen causal language model.
 
-With h the language model's state and ℓ its log probabilities of the next word's category:
+After each word it draws the next word's category c, or else the sentence's end, then the actions
+that lead there, and then the word. With h the language model's state and ℓ its log probabilities
+of the categories:
 
     u = ReLU(W [stack; h; ℓ] + b)
-    p(category | u) = softmax(ℓ + F u + G ℓ)
-    p(word | u) = p(category | u) · p_LM(word | category)
+    p(end | u) = σ(e · u)
+    p(c | u) = (1 − p(end | u)) softmax(ℓ + F u + G ℓ)
+    r(action | c, u) = softmax(R u + B_c)
+    p(word | c) = p_LM(word | c)
 
-F and G start at zero, where the words are exactly as likely as the language model says. A
-hypothesis that has opened a VP has already paid for expecting a verb: G can divide that out.
+The actions sum to one whatever c is. So the grammar changes a word's probability only through the
+correction F u, and F and G start at zero, where the language model's own is left. Were the actions
+drawn first, as in the plain RNNG, each would pay again for what the language model already knows.
+
 A word's item on the stack is its embedding plus a projection of the state after it.
 """
 
@@ -25,7 +31,7 @@ from torch.nn import functional
 
 from ...trees.arrays import Floats, Ints
 from ...trees.dependencies.conversion import Rules
-from ...trees.transitions.derivations import SHIFT, Derivations
+from ...trees.transitions.derivations import SHIFT, START, Derivations
 from ...trees.transitions.system import TransitionSystem
 from ...trees.tree import Tree
 from ..activations import Activations
@@ -75,7 +81,15 @@ class Corrected(Joint):
         self.correction = Affine(settings.summary_width, CATEGORIES)
         self.division = Affine(2 * CATEGORIES, CATEGORIES, bias=False)
         self.gain = nn.Parameter(torch.zeros(CATEGORIES))
-        for layer in (self.from_state, self.from_buffer, self.correction, self.division):
+        self.ending = Affine(settings.summary_width, 1)
+        self.leanings = nn.Parameter(torch.zeros(CATEGORIES + 1, system.action_count))
+        for layer in (
+            self.from_state,
+            self.from_buffer,
+            self.correction,
+            self.division,
+            self.ending,
+        ):
             nn.init.zeros_(layer.weight)
 
     @property
@@ -123,12 +137,27 @@ class Corrected(Joint):
             buffer=self.buffer(own),
             known_length=False,
         )
-        shifts = derivations[np.flatnonzero(derivations.nodes.action == SHIFT)]
-        at = rows[shifts.word - 1]
-        u = self.controller.dropout(activations.u(shifts.previous))
-        logits = self.correction(u) + self.prior(own.categories[at])
-        chosen = functional.cross_entropy(logits, as_index(own.category[at], u), reduction="sum")
-        loss = chosen - within_category(own)[at].sum() - activations.taken_actions().sum()
+        nodes, causes = derivations.nodes, np.full(len(own.join), CATEGORIES)
+        causes[rows], positions = own.category[rows], nodes.word + nodes.sentence
+        firsts = np.flatnonzero(np.isin(nodes.action, (START, SHIFT)))
+        u = self.controller.dropout(activations.u(firsts))
+        expected = self.expectation(u, self.prior(own.categories[positions[firsts]]))
+        loss = functional.nll_loss(
+            expected, as_index(causes[positions[firsts]], u), reduction="sum"
+        )
+
+        made = derivations[derivations.steps[0].stop :]
+        cause = causes[positions[made.previous]]
+        barred = np.zeros((len(cause), self.system.action_count), dtype=bool)
+        barred[:, self.system.last_action] = self.system.would_end(derivations, made.previous)
+        barred[cause == CATEGORIES] = np.arange(self.system.action_count) == SHIFT
+        logits = activations.action_logits(made.previous)
+        logits = logits + self.affinities.index_select(0, as_index(cause, logits))
+        logits = logits.masked_fill(as_index(barred, logits), -torch.inf)
+        loss = loss + functional.cross_entropy(
+            logits, as_index(made.action, logits), reduction="sum"
+        )
+        loss = loss - within_category(own)[rows].sum()
         return loss + self.guidance(activations, trees, ends, guided_heads)
 
     def items(self, words: Sequence[str], hidden: np.ndarray) -> Tensor:
@@ -145,6 +174,17 @@ class Corrected(Joint):
         return Buffer(
             torch.cat([hidden, self._features(states.categories), join], 1), self.from_buffer
         )
+
+    @property
+    def affinities(self) -> Tensor:
+        """B. Adam's steps have a fixed size, so a scaled table learns faster than the layers."""
+        return 40 * self.leanings
+
+    def expectation(self, u: Tensor, prior: Tensor) -> Tensor:
+        """log p(c | u) for each category, and then log p(end | u)."""
+        ending = 4 * self.ending(u) - 3
+        categories = (self.correction(u) + prior).log_softmax(1) + functional.logsigmoid(-ending)
+        return torch.cat([categories, functional.logsigmoid(ending)], 1)
 
     def prior(self, categories: np.ndarray) -> Tensor:
         """ℓ + G ℓ, which all hypotheses share."""

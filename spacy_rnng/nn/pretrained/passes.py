@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...trees.arrays import Bools, Floats, Ints
-from ...trees.transitions.derivations import Derivations
+from ...trees.transitions.derivations import SHIFT, Derivations
 from ..engine.modes import inference
+from ..engine.table import as_index
 from ..passes import ActionPass
+from .beliefs import Beliefs
 from .causal import LETTER, NEVER, SPACE, WordStates
 from .corrected import Corrected, within_category, word_rows
 
@@ -39,10 +41,25 @@ class ReadingPass(ActionPass):
         )
         self._prior = model.prior(states.categories).cpu().numpy()
         self._within = within_category(states)
+        affinities = model.affinities.detach().cpu().double().numpy()
+        logits = self.activations.next_actions
+        self._beliefs = Beliefs(self.system, derivations, affinities, logits, self._expect)
+        self._beliefs.update()
+
+    def update(self) -> None:
+        super().update()
+        self._beliefs.update()
+
+    def next_actions(self, at: Ints) -> Floats:  # type: ignore[override]
+        return self._beliefs.next_actions(at)
+
+    def keep(self, first: int, nodes: Ints) -> None:
+        super().keep(first, nodes)
+        self._beliefs.keep(first, nodes)
 
     def score_words(self, at: Ints, words: Ints) -> Floats:
         rows = self._rows[words]
-        chosen = self._categories(at, rows)[np.arange(len(at)), self._states.category[rows]]
+        chosen = self._categories(at)[np.arange(len(at)), self._states.category[rows]]
         return chosen + self._within[rows]
 
     def unigram(self) -> Floats:
@@ -51,12 +68,15 @@ class ReadingPass(ActionPass):
     def is_unknown(self) -> Bools:
         return np.zeros(len(self._rows), dtype=bool)
 
+    def _categories(self, at: Ints) -> Floats:
+        """The log probability of each category, if GEN is chosen."""
+        return np.log(self._beliefs.after(at, np.full(len(at), SHIFT))[:, :-1] + 1e-200)
+
     @inference
-    def _categories(self, at: Ints, rows: Ints) -> NDArray[np.float32]:
-        """log p(category | u)."""
-        logits = self._model.correction(self.activations.u(at)).cpu().numpy() + self._prior[rows]
-        logits -= logits.max(1, keepdims=True)
-        return logits - np.log(np.exp(logits).sum(1, keepdims=True))
+    def _expect(self, at: Ints) -> Floats:
+        nodes, u = self.derivations[at], self.activations.u(at)
+        prior = as_index(self._prior[nodes.word + nodes.sentence], u)
+        return np.exp(self._model.expectation(u, prior).cpu().numpy(), dtype=np.float64)
 
 
 class Draft(NamedTuple):
@@ -139,7 +159,7 @@ class WritingPass(ReadingPass):
         """log p(piece | u), given how the word joins."""
         nodes = self.derivations[at]
         rows = nodes.word + nodes.sentence
-        gains = self._categories(at, rows) - self._states.categories[rows]
+        gains = self._categories(at) - self._states.categories[rows]
         scores = self._reader.within(draft.scores[None], draft.join)
         return scores + gains[:, self._reader.categories]
 
