@@ -70,7 +70,6 @@ def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
     # Any one phrase may go either way with the processor's rounding, so this counts over many.
     texts = (" ".join(tree.words) for tree in read_treebank([tiny.SAMPLE / "test.mrg"]))
     labels = Counter(span.label_ for doc in nlp.pipe(texts) for span in doc._.constituents)
-    print(labels)
     assert labels["PREP"] > max(5, labels["PP"]), labels
     doc = nlp("Federal regulators argued with the foreign investors.")
     assert {"Federal regulators", "with the foreign investors"} <= set(map(str, doc._.constituents))

@@ -19,18 +19,20 @@ from .beam.readings import finished, readings
 from .beam.search import BeamSearch
 from .constraint_mask import ConstraintMask
 from .greedy import greedy
-from .protocol import DiscriminativeModel, GenerativeModel, ReadingModel, WordPass
+from .protocol import DiscriminativeModel, ForeseeingPass, GenerativeModel, ReadingModel, WordPass
 from .sampling.importance import rescore
 from .sampling.posterior import Calibration, posteriors
 from .sampling.proposal import propose, sentence_keys
 from .sampling.roulette import score_all, score_promising
 from .second_opinion import log_q, span_scores
-from .settings import AUTO, Decoder
+from .settings import AUTO, Decoder, Sizes
 
 #: A longer sentence gets proportionally fewer samples, which bounds its memory.
 FULLY_SAMPLED_LENGTH = 200
 #: Under `samples = "auto"`, the unlikely trees count as if only so many had been drawn.
 AUTO_ODDS = 25
+#: The beam that gives the `lm_score` of a model which foresees its words, and so loses none to it.
+_NARROW = Sizes(20, 4, 1, True)
 
 
 class _Found(NamedTuple):
@@ -145,12 +147,17 @@ def _sample(
         proposal_weight=decoder.proposal_weight,
         bonus=bonus[places],
     )
+    lm_scores = ranked.lm_scores.tolist()
+    if mask is None and isinstance(scored, ForeseeingPass):
+        # Such a model spreads its mass over many trees that q would never propose.
+        texts = [sentence.normalised for sentence in sentences]
+        read = readings(BeamSearch(p, texts, _NARROW), texts, partial_trees=0)
+        lm_scores = [own.lm_score for own in read]
     calibrate = Calibration(*decoder.calibration)
     fields = [
         {"lm_score": lm_score, "confidence": calibrate(shares).tolist(), "k_best": k_best}
         for lm_score, (k_best, shares) in zip(
-            ranked.lm_scores.tolist(),
-            posteriors(p.system, scored.derivations, ranked, decoder.k_best),
+            lm_scores, posteriors(p.system, scored.derivations, ranked, decoder.k_best)
         )
     ]
     return _Found(scored.derivations, ranked.node[ranked.firsts], fields, scored)

@@ -68,6 +68,17 @@ class WordPass(Pass, Protocol):
         """The weights that each REDUCE gave its children, if the model `has_attention`."""
 
 
+@runtime_checkable
+class ForeseeingPass(WordPass, Protocol):
+    """A pass that can sum over the actions before a word without trying them."""
+
+    def foresee(self, at: Ints, words: Ints) -> Floats:
+        """At nodes that have just read a word: the log probability that `words` come next.
+
+        −1 stands for the sentence's end.
+        """
+
+
 class WritingPass(WordPass, Protocol):
     """What generation needs as well."""
 

@@ -121,13 +121,33 @@ def test_training_knows_each_category_and_scores_as_a_search_that_does_not(folde
     assert -0.01 < gaps[0] < 0.1
 
 
-def test_a_wide_beam_sums_every_tree(folder):
+def without_foresight(monkeypatch):
+    monkeypatch.setattr("spacy_rnng.search.beam.search.ForeseeingPass", type(None))
+
+
+def test_a_wide_beam_sums_every_tree(folder, monkeypatch):
+    without_foresight(monkeypatch)
     model = shaken(folder, TopDown("AB", max_open=2, max_unary=2))
     words = ["The", "cat", "."]
     trees = tiny.all_trees(words, "AB", max_open=2, max_unary=2)
     scores = joint_scores(model, trees)
     search = BeamSearch(model, [words], Sizes(2000, 2000, 1, True))
     assert search.positions[-1].mass[0] == pytest.approx(np.logaddexp.reduce(scores), abs=5e-3)
+
+
+def test_a_word_is_foreseen_as_if_every_way_to_it_were_tried(folder, monkeypatch):
+    model = shaken(folder, TopDown("AB", max_open=2, max_unary=9))
+    # So tight a bound leaves some hypotheses no way to an end, which the search would share out.
+    model.ending.bias.data -= 5
+
+    def mass(size, stop):
+        search = BeamSearch(model, [WORDS], Sizes(size, size, 1, False), stop=stop)
+        return search.positions[-1].mass[0]
+
+    foreseen = [mass(1, 1), mass(2000, 3)]
+    without_foresight(monkeypatch)
+    assert foreseen == pytest.approx([mass(2000, 1), mass(2000, 3)], abs=5e-3)
+    assert mass(1, 1) < foreseen[0] - 0.1
 
 
 @pytest.mark.parametrize("kind", [TopDown, InOrder])
@@ -140,7 +160,7 @@ def test_without_a_correction_no_grammar_changes_a_word_s_probability(folder, ki
         model.gain.zero_()
         model.ending.bias -= 5
     words = ["The", "cat", "sat"]
-    search = BeamSearch(model, [words], Sizes(5000, 5000, 1, False), stop=2)
+    search = BeamSearch(model, [words], Sizes(2, 2, 1, False), stop=2)
     alone = model.read_alone(words, [3])[0].log_probability
     assert search.positions[-1].mass[0] == pytest.approx(alone[:2].sum(), abs=0.02)
 

@@ -62,6 +62,12 @@ class ReadingPass(ActionPass):
         chosen = self._categories(at)[np.arange(len(at)), self._states.category[rows]]
         return chosen + self._within[rows]
 
+    def foresee(self, at: Ints, words: Ints) -> Floats:
+        rows, has_word = self._rows[words], words >= 0
+        causes = np.where(has_word, self._states.category[rows], -1)
+        expected = self._expect(at)[np.arange(len(at)), causes]
+        return np.log(expected + 1e-200) + self._within[rows] * has_word
+
     def unigram(self) -> Floats:
         return self._states.log_probability[self._rows]
 

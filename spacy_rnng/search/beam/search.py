@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ...trees.arrays import Floats, Ints, Ragged
 from ...trees.transitions.derivations import SHIFT, Derivations
-from ..protocol import GenerativeModel, Scores
+from ..protocol import ForeseeingPass, GenerativeModel, Scores
 from ..settings import Sizes
 from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
 
@@ -172,6 +172,13 @@ class BeamSearch:
         hope = (self._unigram[words] + self._optimism).clip(max=0) * (words >= 0)
         first = len(derivations)
         found, actions = expand(self.model, beam, Goal(left, hope, score_word), sizes)
+        if isinstance(self.model, ForeseeingPass):
+            # What was pruned is shared among the rest, so that it does not count as surprise.
+            foreseen = beam.score + self.model.foresee(beam.node, words[beam.sentence])
+            whole = previous_mass[found.sentence] + _total(beam, foreseen, count)[found.sentence]
+            whole -= _total(beam, beam.score, count)[found.sentence]
+            kept_mass = _total(found, found.score, count)[found.sentence]
+            found = found._replace(score=found.score + whole - kept_mass)
 
         best = found.best(sizes.word_beam)
         if len(best.node):
@@ -187,9 +194,8 @@ class BeamSearch:
             self.model.update()
             best = best._replace(node=nodes)
 
-        mass, mass_before_word = np.full((2, count), -np.inf)
-        np.logaddexp.at(mass, found.sentence, found.score)
-        np.logaddexp.at(mass_before_word, found.sentence, found.score - found.lexical)
+        mass = _total(found, found.score, count)
+        mass_before_word = _total(found, found.score - found.lexical, count)
         log_shares = found.score - mass[found.sentence]
         entropy, lexical = (
             np.bincount(found.sentence, np.exp(log_shares) * values, count).astype(np.float64)
@@ -199,3 +205,10 @@ class BeamSearch:
         return Position(
             best, mass, mass_before_word, previous_mass, entropy, lexical, actions, recovered
         )
+
+
+def _total(hypotheses: Hypotheses, scores: Floats, sentences: int) -> Floats:
+    """The log of each sentence's summed probability, or −∞ if it has no hypothesis."""
+    total = np.full(sentences, -np.inf)
+    np.logaddexp.at(total, hypotheses.sentence, scores)
+    return total
