@@ -137,17 +137,17 @@ def test_a_wide_beam_sums_every_tree(folder, monkeypatch):
 
 def test_a_word_is_foreseen_as_if_every_way_to_it_were_tried(folder, monkeypatch):
     model = shaken(folder, TopDown("AB", max_open=2, max_unary=9))
-    # So tight a bound leaves some hypotheses no way to an end, which the search would share out.
+    # So tight a bound leaves some hypotheses no way to an end, which a search would share out.
     model.ending.bias.data -= 5
 
     def mass(size, stop):
         search = BeamSearch(model, [WORDS], Sizes(size, size, 1, False), stop=stop)
         return search.positions[-1].mass[0]
 
-    foreseen = [mass(1, 1), mass(2000, 3)]
+    foreseen, narrow = [mass(1, 1), mass(2000, 3)], mass(1, 3)
     without_foresight(monkeypatch)
     assert foreseen == pytest.approx([mass(2000, 1), mass(2000, 3)], abs=5e-3)
-    assert mass(1, 1) < foreseen[0] - 0.1
+    assert mass(1, 3) < narrow - 0.1
 
 
 @pytest.mark.parametrize("kind", [TopDown, InOrder])
