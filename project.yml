@@ -34,6 +34,8 @@ vars:
   text_table: ""
   paragraphs: blank-lines
   words: 3000000
+  # For `en_sm`: the words of the text that it has already learned from.
+  skip: 3000000
   jobs: 1
   # For `paper`, which also uses `jobs`: full, or quick for tiny models that only try the workflow.
   budget: full
@@ -275,7 +277,7 @@ commands:
         "${vars.corpus}/en_trf/masc-half.spacy" --every 2
       - >-
         python -m scripts.thin "${vars.corpus}/craft/train.spacy"
-        "${vars.corpus}/en_sm/craft.spacy" --every 1
+        "${vars.corpus}/en_sm/craft.spacy" --every 2
 
   - name: train-en_trf
     help: Train the adapters and their parser, or resume that, and join them with en_sm.
@@ -293,8 +295,8 @@ commands:
     help: Have en_trf parse the text, or go on with it.
     script:
       - >-
-        python -m spacy rnng label "${vars.text}" --model en_trf --words ${vars.words}
-        --output "${vars.corpus}/en_sm/labelled" --paragraphs ${vars.paragraphs}
+        python -m spacy rnng label "${vars.text}" --model en_trf --samples 12
+        --skip ${vars.skip} --words ${vars.words} --output "${vars.corpus}/en_sm/labelled" --paragraphs ${vars.paragraphs}
         "--split-table=${vars.text_table}" --jobs ${vars.jobs} "--encoding=${vars.encoding}"
         --existing ${vars.existing} --gpu-id ${vars.gpu_id}
 
@@ -319,14 +321,9 @@ commands:
     help: Train the RNNG over a language model, or resume that, and join it with en_sm.
     script:
       - >-
-        python -m spacy rnng label "${vars.text}" --model en_sm --inference greedy --words 125000
-        --output "${vars.corpus}/en_lm" --paragraphs ${vars.paragraphs}
-        "--split-table=${vars.text_table}" --jobs ${vars.jobs} "--encoding=${vars.encoding}"
-        --existing ${vars.existing} --gpu-id ${vars.gpu_id}
-      - >-
         python -m spacy rnng train "configs/en_lm.cfg" --part generative
         --output "${vars.output}/en_lm/generative" --paths.train "${vars.corpus}/en_trf/masc-half.spacy"
-        --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_lm"
+        --paths.dev "${vars.corpus}/masc/dev.spacy"
         --initialize.components.rnng_parser.counts.path "${vars.corpus}/masc/train.spacy"
         --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
       - >-

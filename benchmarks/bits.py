@@ -14,16 +14,21 @@ from spacy_rnng.pipeline.scorer import make_scorer
 
 @reporting_errors()
 def main(corpus: Path, model: str = "en_lm") -> None:
-    """Each sentence is read alone. The intervals are from drawing the sentences again."""
-    nlp = load_pipeline(model)
+    """Each sentence is read alone. The intervals are from drawing the sentences again.
+
+    Only the RNNG pays for ending a sentence, so its bits are given without that and with it.
+    """
+    nlp = load_pipeline(model, inference="beam")
     examples = [make_example(nlp.vocab, tree) for tree in TreeCorpus(corpus)]
     docs = list(nlp.pipe(example.predicted for example in examples))
-    ours = np.array([-doc._.lm_score / math.log(2) for doc in docs])
+    ours = np.array([sum(token._.surprisal for token in doc) for doc in docs])
+    ended = np.array([-doc._.lm_score / math.log(2) for doc in docs])
     alone = np.array([sum(token._.lm_surprisal for token in doc) for doc in docs])
     lengths = np.array(list(map(len, docs)))
     draws = np.random.default_rng(0).integers(len(docs), size=(1000, len(docs)))
     print(f"F1: {100 * make_scorer()(examples)['brackets_f']:.2f}")
-    for name, bits in {model: ours, "alone": alone, "difference": ours - alone}.items():
+    rows = {model: ours, "alone": alone, "difference": ours - alone, "with the ending": ended}
+    for name, bits in rows.items():
         low, high = np.quantile(bits[draws].sum(1) / lengths[draws].sum(1), [0.025, 0.975])
         print(f"{name}: {bits.sum() / lengths.sum():.3f} bits ({low:.3f} to {high:.3f})")
 
