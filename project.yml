@@ -314,17 +314,20 @@ commands:
         --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_sm"
         --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
       - >-
-        python -m spacy rnng assemble "${vars.output}/en_sm/discriminative/model" "${vars.output}/en_sm/generative/model"
-        --output "${vars.output}/en_sm/pipeline" --existing ${vars.existing}
+        python -m spacy rnng assemble "${vars.output}/en_sm/discriminative/model"
+        "${vars.output}/en_sm/generative/model" --output "${vars.output}/en_sm/trained"
+        --existing ${vars.existing}
+      - >-
+        python -m scripts.blend "${vars.output}/en_sm/trained" "${vars.output}/en_sm/pipeline"
+        --existing ${vars.existing}
 
   - name: train-en_lm
     help: Train the RNNG over a language model, or resume that, and join it with en_sm.
     script:
       - >-
         python -m spacy rnng train "configs/en_lm.cfg" --part generative
-        --output "${vars.output}/en_lm/generative" --paths.train "${vars.corpus}/en_trf/masc-half.spacy"
+        --output "${vars.output}/en_lm/generative" --paths.train "${vars.corpus}/masc/train.spacy"
         --paths.dev "${vars.corpus}/masc/dev.spacy"
-        --initialize.components.rnng_parser.counts.path "${vars.corpus}/masc/train.spacy"
         --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
       - >-
         python -m spacy rnng assemble en_sm "${vars.output}/en_lm/generative/model"

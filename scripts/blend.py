@@ -9,6 +9,7 @@ import torch
 import typer
 
 from spacy_rnng import InputError
+from spacy_rnng.cli._options import Existing
 from spacy_rnng.cli._support import reporting_errors
 from spacy_rnng.pipeline.loading import BUNDLED, find_parser, load_pipeline
 from spacy_rnng.pipeline.models.architectures import shims
@@ -22,9 +23,13 @@ def main(
     output: Path,
     start: str = BUNDLED,
     back: float = typer.Option(0.4, min=0, max=1, help="The share of the way."),
+    existing: Existing = Existing.keep,
 ) -> None:
-    if stored_runs(output) is not None:
-        raise InputError(f"{output} holds a pipeline. Choose another folder.")
+    if stored_runs(output) is not None and existing is Existing.keep:
+        raise InputError(
+            f"{output} holds a pipeline. Choose another folder, "
+            "or pass --existing replace (in the project: --vars.existing replace)."
+        )
     nlp = load_pipeline(pipeline)
     before = read_start(start, nlp.lang)
     with torch.no_grad():

@@ -27,7 +27,7 @@ SHIPPED = {
         "speed",
         ("tok2vec", "discriminative", "generative"),
         None,
-        {"proposal_weight": 0.4, "span_weight": 0.0, "calibration": (0.516, 0.146)},
+        {"proposal_weight": 0.5, "span_weight": 0.0, "calibration": (0.493, 0.233)},
     ),
     "en_trf": Shipped(
         "the most accurate trees",
@@ -39,7 +39,7 @@ SHIPPED = {
         "surprisal and lm_score",
         ("generative",),
         "openai-community/gpt2",
-        {"proposal_weight": 0.4, "span_weight": 0.0, "calibration": (0.516, 0.146)},
+        {"proposal_weight": 0.5, "span_weight": 0.0, "calibration": (0.516, 0.146)},
     ),
 }
 

@@ -48,6 +48,8 @@ from .causal import INSIDE, Reader, Text, WordStates
 
 #: The most categories that `categorise` is expected to make. The rest share the last.
 CATEGORIES = 256
+#: F u fits a treebank's noise too. Outside training it counts for this share, the best on MASC dev.
+_TRUST = 0.5
 
 
 class Corrected(Joint):
@@ -183,7 +185,8 @@ class Corrected(Joint):
     def expectation(self, u: Tensor, prior: Tensor) -> Tensor:
         """log p(c | u) for each category, and then log p(end | u)."""
         ending = 4 * self.ending(u) - 3
-        categories = (self.correction(u) + prior).log_softmax(1) + functional.logsigmoid(-ending)
+        logits = prior + self.correction(u) * (1 if self.training else _TRUST)
+        categories = logits.log_softmax(1) + functional.logsigmoid(-ending)
         return torch.cat([categories, functional.logsigmoid(ending)], 1)
 
     def prior(self, categories: np.ndarray) -> Tensor:
