@@ -46,7 +46,7 @@ def model(kind=TopDown, shape="attention"):
 
 def best_actions(search):
     trees = finished(search)
-    return search.actions(trees.node[np.unique(trees.sentence, return_index=True)[1]])
+    return search.derivations.actions(trees.node[np.unique(trees.sentence, return_index=True)[1]])
 
 
 def read(p, sentences, sizes, partial_trees=0):

@@ -33,13 +33,13 @@ SHIPPED = {
         "the most accurate trees",
         ("tok2vec", "discriminative"),
         "FacebookAI/roberta-base",
-        {"proposal_weight": 0.6, "span_weight": 0.3, "calibration": (0.516, 0.146)},
+        {"proposal_weight": 0.6, "span_weight": 0.3, "calibration": (0.464, 0.331)},
     ),
     "en_lm": Shipped(
         "surprisal and lm_score",
         ("generative",),
         "openai-community/gpt2",
-        {"proposal_weight": 0.5, "span_weight": 0.0, "calibration": (0.516, 0.146)},
+        {"proposal_weight": 0.6, "span_weight": 0.0, "calibration": (0.482, 0.423)},
     ),
 }
 

@@ -44,7 +44,7 @@ def sample_sentences(
     can_end = search.derivations.nodes.debt[beam.node] <= left
     beam = beam.pick(can_end if can_end.any() else ~can_end)
     max_words = max(max_words, len(prefix) + search.derivations.nodes.debt[beam.node].max())
-    analyses = search.actions(beam.node) if prefix else [[]]
+    analyses = search.derivations.actions(beam.node) if prefix else [[]]
     samples: dict[int, Sample] = {}
     for first in range(0, count, _BATCH):
         everyone = np.arange(min(_BATCH, count - first))

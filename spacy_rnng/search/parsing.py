@@ -24,6 +24,7 @@ from .sampling.importance import rescore
 from .sampling.posterior import Calibration, posteriors
 from .sampling.proposal import propose, sentence_keys
 from .sampling.roulette import score_all, score_promising
+from .scores import node_scores
 from .second_opinion import log_q, span_scores
 from .settings import AUTO, Decoder, Sizes
 
@@ -33,6 +34,8 @@ FULLY_SAMPLED_LENGTH = 200
 AUTO_ODDS = 25
 #: The beam that gives the `lm_score` of a model which foresees its words, and so loses none to it.
 _NARROW = Sizes(20, 4, 1, True)
+#: So many samples of q compete with the beam's last trees, which differ only near their ends.
+_RIVALS = 16
 
 
 class _Found(NamedTuple):
@@ -92,20 +95,27 @@ def _beam(
     sentences: Sequence[Sentence],
     vectors: Any,
 ) -> _Found:
-    """Every measure is the beam's alone. Only the choice among its last trees asks q too."""
+    """Every measure is the beam's alone. Only the choice of the tree asks q too."""
     search = BeamSearch(p, [sentence.normalised for sentence in sentences], decoder.sizes)
     shown = [sentence.words for sentence in sentences]
     found = readings(search, shown, partial_trees=decoder.partial_trees)
     trees = finished(search)
-    actions, merit = search.actions(trees.node), trees.score
+    actions, owners, merit = search.derivations.actions(trees.node), trees.sentence, trees.score
     del search
     if weight := decoder.proposal_weight:
-        rivals = Derivations([len(words) for words in shown])
-        ends = q.system.follow(rivals, actions, trees.sentence)
-        merit = (1 - weight) * merit + weight * log_q(q, vectors, rivals, ends)
+        lengths = [len(words) for words in shown]
+        proposed, counts = Derivations(lengths), np.full(len(lengths), _RIVALS)
+        keys = sentence_keys([sentence.normalised for sentence in sentences], decoder.seed)
+        more = propose(q.begin(proposed, vectors), counts, keys, flattening=decoder.flattening)
+        actions += proposed.actions(more.trees.node)
+        owners = np.concatenate([owners, proposed.nodes.sentence[more.trees.node]])
+        rivals = Derivations(lengths)
+        ends = q.system.follow(rivals, actions, owners)
+        log_p = rivals.sum_along_paths(node_scores(p.begin(rivals, _words(sentences))))[ends]
+        merit = (1 - weight) * log_p + weight * log_q(q, vectors, rivals, ends)
         merit += _bonus(decoder, q, vectors, rivals, ends)
-    order = np.lexsort((-merit, trees.sentence))
-    best = order[trees.sentence.searchsorted(np.arange(len(sentences)))]
+    order = np.lexsort((-merit, owners))
+    best = order[owners[order].searchsorted(np.arange(len(sentences)))]
     ends = p.system.follow(derivations, [actions[number] for number in best])
     return _Found(derivations, ends, [{"lm_score": own.lm_score, "reading": own} for own in found])
 

@@ -80,5 +80,5 @@ def _analyses(
     system, shares = search.model.system, np.exp(beam.score - mass).tolist()
     return [
         PartialTree(system.partial_tree(actions, words), share)
-        for actions, share in zip(search.actions(beam.node[:count]), shares)
+        for actions, share in zip(search.derivations.actions(beam.node[:count]), shares)
     ]

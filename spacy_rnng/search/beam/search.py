@@ -100,12 +100,6 @@ class BeamSearch:
         rows = own.values + own.places
         return Hypotheses.at(sentences[own.owners], beam.node[rows], beam.score[rows])
 
-    def actions(self, nodes: Ints) -> list[list[int]]:
-        """The actions that lead to each node."""
-        paths = self.derivations.paths(nodes)
-        actions = self.derivations.nodes.action[paths.values]
-        return [own.tolist() for own in np.split(actions, paths.starts[1:])]
-
     def _read(self, sentences: Ints, place: int) -> Position:
         """One position, and a second try wherever the beam seems to have lost its way."""
         before = self.positions[place].mass[self.leaders[place]]

@@ -151,6 +151,11 @@ class Derivations:
         )
         return renumber
 
+    def actions(self, nodes: Ints) -> list[list[int]]:
+        """The actions that lead to each node."""
+        paths = self.paths(nodes)
+        return [own.tolist() for own in np.split(self.nodes.action[paths.values], paths.starts[1:])]
+
     def paths(self, ends: Ints) -> Ragged:
         """The nodes that lead to each of `ends`, in order and without the start node."""
         return _follow(self.nodes.previous, ends, np.full_like(ends, len(self.word_ends) - 1))
