@@ -158,6 +158,8 @@ class _Layout(svgling.core.TreeLayout):
                 if isinstance(inner, SVG):
                     inner["overflow"] = "visible"
                     waiting.append(inner)
+        # In a shrunken tree, letters rounded to whole pixels would run into the next label.
+        drawing["text-rendering"] = "geometricPrecision"
         return drawing
 
 
