@@ -47,6 +47,18 @@ def test_tree_to_actions_to_tree_is_the_identity(kind):
     assert rebuilt == [tree.phrases for tree in trees]
 
 
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
+def test_the_trees_of_one_sentence_share_the_nodes_of_a_common_beginning(kind):
+    system, derivations = kind("AB", max_open=3, max_unary=1), Derivations([3, 3])
+    oracles = list(map(system.oracle, tiny.all_trees("abc", "AB", max_open=3, max_unary=1)))
+    sentences = np.repeat([1, 0, 1], len(oracles))
+    ends = system.follow(derivations, 3 * oracles, sentences)
+    assert derivations.actions(ends) == 3 * oracles
+    assert derivations.nodes.sentence[ends].tolist() == sentences.tolist()
+    beginnings = {tuple(own[:end]) for own in oracles for end in range(len(own) + 1)}
+    assert len(derivations) == 2 * len(beginnings)
+
+
 @pytest.mark.parametrize("length", [1, 2, 3, 4])
 @pytest.mark.parametrize(("max_open", "max_unary"), [(1, 1), (3, 1), (3, 2), (4, 1), (2, 3)])
 def test_top_down_actions_reach_every_tree_and_no_dead_end(length, max_open, max_unary):

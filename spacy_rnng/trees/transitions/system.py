@@ -102,7 +102,8 @@ class TransitionSystem(ABC):
     ) -> Ints:
         """Take a sequence of actions from each sentence's start, and return the last nodes.
 
-        With `sentences`, which name each sequence's, a sentence may have several.
+        With `sentences`, which name each sequence's, a sentence may have several. Those that
+        begin alike share their nodes.
         """
         lengths = np.array([len(actions) for actions in sequences])
         actions = np.fromiter(chain.from_iterable(sequences), dtype=np.int64)
@@ -110,7 +111,9 @@ class TransitionSystem(ABC):
         ends = np.arange(len(sequences)) if sentences is None else sentences.copy()
         for step in range(lengths.max()):
             live = np.flatnonzero(lengths > step)
-            ends[live] = self.advance(derivations, ends[live], actions[offsets[live] + step])
+            moves = ends[live] * self.action_count + actions[offsets[live] + step]
+            distinct, places = np.unique(moves, return_inverse=True)
+            ends[live] = self.advance(derivations, *np.divmod(distinct, self.action_count))[places]
         return ends
 
     def advance(self, derivations: Derivations, at: Ints, actions: Ints) -> Ints:
