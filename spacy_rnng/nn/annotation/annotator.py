@@ -26,6 +26,7 @@ from ...trees.words import normalise
 from ..dropout import Dropout
 from ..engine.affine import Affine
 from ..engine.table import as_index
+from ..engine.threads import matmul
 from .traces import IGNORED, TraceFinder
 
 _WORD_WIDTH, _NODE_WIDTH, _PHRASE_WIDTH, _RELATIVES = 48, 112, 192, 9
@@ -74,8 +75,8 @@ class Annotator(nn.Module):
         x, y = self._vectors(trees, family, vectors)
         tags: Sequence[tuple[tuple[str, ...], ...] | None] = [None] * len(trees)
         if functions and self.functions:
-            gains = self.functions(y).softmax(1).cpu().numpy() @ self._has_tag - _LIKELY
-            best = (gains @ self._has_tag.T).argmax(1)
+            gains = matmul(self.functions(y).softmax(1).cpu().numpy(), self._has_tag) - _LIKELY
+            best = matmul(gains, self._has_tag.T).argmax(1)
             found = tuple(map(self._functions.__getitem__, best.tolist()))
             tags = [found[first:last] for first, last in pairwise(family.first_phrase.tolist())]
         empties = self.traces(family, x, y) if traces and self.traces else [None] * len(trees)

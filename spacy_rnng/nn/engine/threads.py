@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, Lock
 from typing import TypeVar
 
+import numpy as np
 import torch
 
 Item = TypeVar("Item")
@@ -19,6 +20,14 @@ _STARTING = Lock()
 def thread_count() -> int:
     with _STARTING:
         return torch.get_num_threads()
+
+
+def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` in the caller's torch threads.
+
+    NumPy's BLAS would start threads of its own, which go on spinning and starve the other batch.
+    """
+    return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
 
 
 def map_in_threads(

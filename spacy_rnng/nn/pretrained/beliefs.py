@@ -17,6 +17,7 @@ import numpy as np
 from ...trees.arrays import Floats, Ints
 from ...trees.transitions.derivations import SHIFT, START, Derivations
 from ...trees.transitions.system import TransitionSystem
+from ..engine.threads import matmul
 
 _TINY = 1e-200
 
@@ -57,7 +58,7 @@ class Beliefs:
         weights[self._system.would_end(self._derivations, new), 0, self._system.last_action] = 0
         weights[:, 1, SHIFT] = 0
         sums = np.column_stack(
-            [weights[:, 0] @ self._factors[:-1].T, weights[:, 1] @ self._factors[-1]]
+            [matmul(weights[:, 0], self._factors[:-1].T), matmul(weights[:, 1], self._factors[-1])]
         )
         sums[sums == 0] = np.inf
         self._weights[first:size] = weights
@@ -75,9 +76,8 @@ class Beliefs:
     def next_actions(self, at: Ints) -> Floats:
         """log p(a | node)."""
         scaled, (word, end) = self._scaled[at], self._weights[at].swapaxes(0, 1)
-        shares = (
-            word * (scaled[:, :-1] @ self._factors[:-1]) + end * scaled[:, -1:] * self._factors[-1]
-        )
+        shares = word * matmul(scaled[:, :-1], self._factors[:-1])
+        shares += end * scaled[:, -1:] * self._factors[-1]
         return np.where(word + end > 0, np.log(shares + _TINY), -np.inf)
 
     def after(self, at: Ints, actions: Ints) -> Floats:
