@@ -58,7 +58,8 @@ def main(
         plan = list(_plan(group, corpus, rnng_pytorch, spacy_model))
         is_long = group in (Group.transformer, Group.beam, Group.streaming)
         workloads = {name: workload for name, workload, _ in plan}
-        results = take_turns(workloads, rounds=1 if is_long else rounds, warm_up=not is_long)
+        count = 1 if group is Group.streaming else rounds
+        results = take_turns(workloads, rounds=count, warm_up=not is_long)
         for name, _, other in plan:
             print(_row(name, results[name], other, results.get(other or "")), flush=True)
     if Group.loading in (only or Group):
