@@ -1,8 +1,10 @@
 """The RNNG over a causal language model, on a tiny random one."""
 
 import copy
+import gc
 import math
 import shutil
+import weakref
 
 import hub
 import numpy as np
@@ -89,6 +91,16 @@ def test_an_untrained_correction_gives_the_language_model_s_own(folder):
     assert by_word == pytest.approx(by_definition(folder, TEXT), abs=1e-4)
     # The last quote lies inside the piece `."`.
     assert states.join.tolist()[-2:] == [INSIDE, SPACE]
+
+
+def test_a_search_frees_its_tables_without_the_garbage_collector(folder):
+    model = untrained(folder)
+    gc.disable()
+    try:
+        tables = weakref.ref(BeamSearch(model, [WORDS], Sizes(8, 3, 1, True)).model)
+        assert tables() is None
+    finally:
+        gc.enable()
 
 
 def test_the_corrected_pieces_sum_to_one_and_score_as_a_word_that_is_read(folder):

@@ -23,8 +23,7 @@ _TINY = 1e-200
 
 
 class Beliefs:
-    """`affinities` are (categories + 1, actions). `logits` and `first` give for some nodes those of
-    their actions, and π where a word has just been read."""
+    """`affinities` are (categories + 1, actions). `logits` gives those of some nodes' actions."""
 
     def __init__(
         self,
@@ -32,16 +31,19 @@ class Beliefs:
         derivations: Derivations,
         affinities: Floats,
         logits: Callable[[Ints], np.ndarray],
-        first: Callable[[Ints], np.ndarray],
     ) -> None:
         self._system, self._derivations = system, derivations
-        self._factors, self._logits, self._first = np.exp(affinities), logits, first
+        self._factors, self._logits = np.exp(affinities), logits
         self._done = 0
         #: For each node: π over the sums that normalise r, and exp(R u) before a word or the end.
         self._scaled = np.zeros((0, len(affinities)))
         self._weights = np.zeros((0, 2, system.action_count))
 
-    def update(self) -> None:
+    def update(self, expect: Callable[[Ints], Floats]) -> None:
+        """`expect` gives π where a word has just been read.
+
+        It is the pass's method, so keeping it would make a cycle that holds a batch's tables.
+        """
         first, size = self._done, len(self._derivations)
         if size > len(self._scaled):
             grown = [np.zeros((3 * size, *own.shape[1:])) for own in (self._scaled, self._weights)]
@@ -64,7 +66,7 @@ class Beliefs:
         self._weights[first:size] = weights
         is_first = np.isin(nodes.action[new], (START, SHIFT))
         if is_first.any():
-            self._scaled[new[is_first]] = self._first(new[is_first]) / sums[is_first]
+            self._scaled[new[is_first]] = expect(new[is_first]) / sums[is_first]
         for step in self._derivations.steps_from(first):
             own = new[step.start - first : step.stop - first]
             own = own[~is_first[own - first]]

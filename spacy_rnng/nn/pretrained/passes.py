@@ -43,12 +43,12 @@ class ReadingPass(ActionPass):
         self._within = within_category(states)
         affinities = model.affinities.detach().cpu().double().numpy()
         logits = self.activations.next_actions
-        self._beliefs = Beliefs(self.system, derivations, affinities, logits, self._expect)
-        self._beliefs.update()
+        self._beliefs = Beliefs(self.system, derivations, affinities, logits)
+        self._beliefs.update(self._expect)
 
     def update(self) -> None:
         super().update()
-        self._beliefs.update()
+        self._beliefs.update(self._expect)
 
     def next_actions(self, at: Ints) -> Floats:  # type: ignore[override]
         return self._beliefs.next_actions(at)
