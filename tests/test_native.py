@@ -203,3 +203,22 @@ def test_the_bundled_model_parses_alike(inference, bundled):
         assert read_trees(doc) == read_trees(expected)
         assert doc._.attention_heads == expected._.attention_heads
         assert doc._.lm_score == pytest.approx(expected._.lm_score, abs=0.03)
+
+
+@each_build
+@pytest.mark.parametrize("inference", ["greedy", "sampling", "beam"])
+def test_a_parse_does_not_depend_on_what_fresh_memory_holds(build, inference, bundled, monkeypatch):
+    found, empty = [], np.empty
+    for value in (0, 7, np.nan):
+
+        def filled(*arguments, value=value, **options):
+            array = empty(*arguments, **options)
+            if array.dtype == np.float32:
+                array.fill(value)
+            return array
+
+        monkeypatch.setattr(np, "empty", filled)
+        with engine(build):
+            doc = bundled[inference]("The sailor who stood by the rail said that he would leave.")
+        found.append((read_trees(doc), doc._.attention_heads, doc._.lm_score))
+    assert found[0] == found[1] == found[2]

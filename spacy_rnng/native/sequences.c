@@ -2,7 +2,7 @@
 #include "vectors.h"
 
 /* `rows` holds each word's row in `from_x`. Each h goes into half of a row of `states`.
- * `work` is zeros: (3 * CHUNK + 1, 4 * width). */
+ * `work` is (3 * CHUNK + 1, 4 * width), and its last row is zeros. */
 EXPORTED void read_sentences(const Matrix *for_h, const float *from_x, const int64_t *rows,
                              int64_t sentences, const int64_t *lengths, int64_t backwards,
                              float *states, float *work, int16_t *scratch) {

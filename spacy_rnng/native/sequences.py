@@ -23,7 +23,8 @@ def read_both_ways(
     rows = rows.astype(np.int64)
     width, sizes = lstms[0][1].inputs, np.array(lengths, dtype=np.int64)
     states = np.zeros((len(rows), 2 * width), dtype=np.float32)
-    work = np.zeros((3 * CHUNK + 1, 4 * width), dtype=np.float32)
+    work = np.empty((3 * CHUNK + 1, 4 * width), dtype=np.float32)
+    work[-1] = 0
     for backwards, (for_x, for_h) in enumerate(lstms):
         sums = for_x(inputs)
         sentences = len(sizes), sizes, backwards

@@ -85,6 +85,8 @@ class Stacks(Struct):
         self._words, self._word_sums = contiguous(words), network.for_x[0](words)
         ring_size = min(1024, 4 * CHUNK + len(words))
         work_size = spread(max(4 * width, network.summary_width + width))
+        work = np.empty((3 * CHUNK + 1, work_size), dtype=np.float32)
+        work[-1] = 0
         super().__init__(
             network=network,
             nodes=None,
@@ -98,10 +100,10 @@ class Stacks(Struct):
             links=None,
             done=0,
             shares_states=shares_states,
-            ring=np.zeros(ring_size * layers * 4 * width, dtype=np.float32),
+            ring=np.empty(ring_size * layers * 4 * width, dtype=np.float32),
             ring_size=ring_size,
             last_stamp=0,
-            work=np.zeros((3 * CHUNK + 1) * work_size, dtype=np.float32),
+            work=work,
             work_size=work_size,
             scratch=self._scratch,
         )
@@ -128,9 +130,9 @@ class Stacks(Struct):
             self._table = table
             self.update(nodes=table, capacity=table.shape[1])
         if size > len(self.states):
-            # Zeros take no memory until they are written.
+            # Rows take no memory until they are written.
             done, capacity = self["done"], 4 * size + 24 * len(self._words)
-            states = np.zeros((capacity, self.states.shape[1]), dtype=np.float32)
+            states = np.empty((capacity, self.states.shape[1]), dtype=np.float32)
             links, rows = np.zeros((capacity, _LINKS), dtype=np.int64), self["state_count"]
             states[:rows], links[:done] = self.states[:rows], self._links[:done]
             self.states, self._links = states, links
@@ -194,7 +196,7 @@ class Words(Struct):
 
     def work(self) -> Vectors:
         """Memory for one pass's calls of `score`."""
-        return np.zeros(3 * CHUNK * self._work_size, dtype=np.float32)
+        return np.empty(3 * CHUNK * self._work_size, dtype=np.float32)
 
     def score(
         self, stacks: Stacks, at: Ints, words: Ints, cases: Ints, possible: Bools, work: Vectors
