@@ -66,6 +66,13 @@ def aligned_zeros(size: int, dtype: type[np.generic]) -> np.ndarray:
     return memory[-memory.ctypes.data % 64 :][: size * width].view(dtype)
 
 
+def work_rows(size: int) -> Vectors:
+    """Three blocks of `CHUNK` rows that C writes before it reads them, and one row of zeros."""
+    rows = np.empty((3 * CHUNK + 1, size), dtype=np.float32)
+    rows[-1] = 0
+    return rows
+
+
 def scratch() -> NDArray[np.int16]:
     """This thread's memory for rounded rows."""
     if not hasattr(_local, "scratch"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..trees.arrays import Ints
 from .library import call
-from .products import CHUNK, Product, Vectors, scratch
+from .products import Product, Vectors, scratch, work_rows
 
 
 def read_both_ways(
@@ -23,8 +23,7 @@ def read_both_ways(
     rows = rows.astype(np.int64)
     width, sizes = lstms[0][1].inputs, np.array(lengths, dtype=np.int64)
     states = np.zeros((len(rows), 2 * width), dtype=np.float32)
-    work = np.empty((3 * CHUNK + 1, 4 * width), dtype=np.float32)
-    work[-1] = 0
+    work = work_rows(4 * width)
     for backwards, (for_x, for_h) in enumerate(lstms):
         sums = for_x(inputs)
         sentences = len(sizes), sizes, backwards

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..trees.arrays import Bools, Floats, Ints
 from ..trees.transitions.derivations import Derivations
 from .library import Struct, call
-from .products import CHUNK, Product, Vectors, contiguous, scratch, spread
+from .products import CHUNK, Product, Vectors, contiguous, scratch, spread, work_rows
 
 #: The fields of `Links`, and the places of two.
 _LINKS, _FIRST, _ROW = 5, 0, 1
@@ -85,8 +85,6 @@ class Stacks(Struct):
         self._words, self._word_sums = contiguous(words), network.for_x[0](words)
         ring_size = min(1024, 4 * CHUNK + len(words))
         work_size = spread(max(4 * width, network.summary_width + width))
-        work = np.empty((3 * CHUNK + 1, work_size), dtype=np.float32)
-        work[-1] = 0
         super().__init__(
             network=network,
             nodes=None,
@@ -103,7 +101,7 @@ class Stacks(Struct):
             ring=np.empty(ring_size * layers * 4 * width, dtype=np.float32),
             ring_size=ring_size,
             last_stamp=0,
-            work=work,
+            work=work_rows(work_size),
             work_size=work_size,
             scratch=self._scratch,
         )
