@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.autograd import Function
 
+from .fixed import FixedLinear
 from .products import IntegerMatrix, Matrix, has_bfloat16, outer_sum, suits_integers
 
 Packed = TypeVar("Packed")
@@ -88,9 +89,9 @@ class Affine(Packing):
 
 
 def set_reduced_precision(network: nn.Module, reduced: bool) -> None:
-    """Choose whether training multiplies in 16 bits or in float32. It has no effect on a search."""
+    """Choose whether training multiplies in fewer bits than it might. No search is affected."""
     for module in network.modules():
-        if isinstance(module, Affine):
+        if isinstance(module, Affine | FixedLinear):
             module.reduced = reduced
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,8 +11,8 @@ from torch.autograd import Function
 
 from .products import IntegerMatrix, suits_integers
 
-#: Each layer's packed matrix and its transpose, with the state of the weight that they came from.
-_packed: WeakKeyDictionary[nn.Module, dict[bool, tuple[Any, IntegerMatrix]]] = WeakKeyDictionary()
+#: Each layer's packed matrices by direction and bits, with the state of the weight that they hold.
+_packed: WeakKeyDictionary[nn.Module, dict[Any, tuple[Any, IntegerMatrix]]] = WeakKeyDictionary()
 
 
 class FixedLinear(nn.Linear):
@@ -22,6 +21,8 @@ class FixedLinear(nn.Linear):
     #: GPT-2 stores W as (inputs, outputs).
     is_transposed = False
     bits = 16
+    #: Whether training multiplies in 8 bits. The error is noise, and less than a batch's own.
+    reduced = False
 
     @property
     def matrix(self) -> Tensor:
@@ -34,7 +35,7 @@ class FixedLinear(nn.Linear):
         if not suits_integers(self.matrix):
             outputs = nn.functional.linear(rows, self.matrix.t(), self.bias)
         elif rows.requires_grad:
-            outputs = _Through.apply(rows, self._product)
+            outputs = _Through.apply(rows, self._product(False), self._product(True))
         else:
             outputs = self._product(False)(rows)
         # Autograd would copy a view that is then changed in place.
@@ -42,21 +43,22 @@ class FixedLinear(nn.Linear):
 
     def _product(self, backwards: bool) -> IntegerMatrix:
         known, stamp = _packed.setdefault(self, {}), (self.weight.data_ptr(), self.weight._version)
-        if known.get(backwards, [None])[0] != stamp:
+        bits = 8 if self.reduced and torch.is_grad_enabled() else self.bits
+        if known.get((backwards, bits), [None])[0] != stamp:
             weight, bias = (self.matrix.t(), None) if backwards else (self.matrix, self.bias)
-            known[backwards] = stamp, IntegerMatrix(weight, bias, self.bits)
-        return known[backwards][1]
+            known[backwards, bits] = stamp, IntegerMatrix(weight, bias, bits)
+        return known[backwards, bits][1]
 
 
 class _Through(Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, product: Callable[[bool], IntegerMatrix]) -> Any:
-        ctx.product = product
-        return product(False)(inputs)
+    def forward(ctx: Any, inputs: Tensor, matrix: IntegerMatrix, transposed: IntegerMatrix) -> Any:
+        ctx.transposed = transposed
+        return matrix(inputs)
 
     @staticmethod
     def backward(ctx: Any, d_outputs: Tensor) -> Any:
-        return ctx.product(True)(d_outputs), None
+        return ctx.transposed(d_outputs), None, None
 
 
 def fix_linear_layers(model: nn.Module, bits: int = 16) -> None:
