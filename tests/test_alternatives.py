@@ -23,6 +23,7 @@ from spacy_rnng.search.parsing import parse_sentences
 from spacy_rnng.search.sampling.posterior import Calibration, calibration_error
 from spacy_rnng.trees.transitions.constraints import ANY, Constraints
 from spacy_rnng.trees.transitions.derivations import Derivations
+from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase
 
@@ -93,8 +94,11 @@ def reachable(system, constraints, length):
     return set(system.phrases(derivations, system.reduces(derivations, np.array(ends))))
 
 
+@pytest.mark.parametrize("kind", [TopDown, InOrder])
 @pytest.mark.parametrize(("length", "labels", "unary"), [(3, "AB", 1), (2, "AB", 2), (4, "A", 1)])
-def test_constraints_leave_exactly_the_trees_that_meet_them_and_no_dead_end(length, labels, unary):
+def test_constraints_leave_exactly_the_trees_that_meet_them_and_no_dead_end(
+    kind, length, labels, unary
+):
     words, generator = "abcd"[:length], random.Random(0)
     bounds = {"max_open": 10, "max_unary": unary}
     trees = [tree.phrases for tree in tiny.all_trees(words, labels, **bounds)]
@@ -106,7 +110,7 @@ def test_constraints_leave_exactly_the_trees_that_meet_them_and_no_dead_end(leng
         expected = {tree for tree in trees if satisfies(tree, required, uncrossed)}
         if expected:
             constraints = Constraints(words, required, uncrossed, max_unary=unary)
-            assert reachable(TopDown(labels, **bounds), constraints, length) == expected
+            assert reachable(kind(labels, **bounds), constraints, length) == expected
         else:
             impossible += 1
             with pytest.raises(InputError):

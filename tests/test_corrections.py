@@ -13,6 +13,7 @@ from spacy_rnng.analysis.display.explorer import sentences, treebanks
 from spacy_rnng.analysis.display.explorer.corrections import Correction, Editor
 from spacy_rnng.analysis.display.explorer.models import Models
 from spacy_rnng.trees.transitions.constraints import ANY, Constraints
+from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase
 
@@ -40,7 +41,8 @@ def test_forbidding_leaves_exactly_the_other_trees_and_no_dead_end(length, label
         expected = {t for t in trees if satisfies(t, required, []) and not ruled_out & set(t)}
         if expected:
             constraints = Constraints(words, required, [], max_unary=unary, forbidden=forbidden)
-            assert reachable(TopDown(labels, **bounds), constraints, length) == expected
+            for kind in (TopDown, InOrder):
+                assert reachable(kind(labels, **bounds), constraints, length) == expected
             checked += 1
     assert checked > 3
 

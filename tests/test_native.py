@@ -109,11 +109,12 @@ class StepByStep:
     st.integers(1, 3),
     st.sampled_from([1.0, 0.7]),
     st.booleans(),
+    st.sampled_from([TopDown, InOrder]),
 )
 def test_the_compiled_loop_draws_the_same_trees(
-    build, sizes, depth, unary, flattening, with_greedy
+    build, sizes, depth, unary, flattening, with_greedy, kind
 ):
-    model = tiny.discriminative(TopDown("ABC", max_open=depth, max_unary=unary))
+    model = tiny.discriminative(kind("ABC", max_open=depth, max_unary=unary))
     lengths, counts = map(np.array, zip(*sizes))
     vectors, keys = (
         torch.randn(lengths.sum(), tiny.WIDTH),

@@ -1,13 +1,13 @@
-"""The proposal's loop in C, for the top-down system. With no samples it is greedy search."""
+"""The proposal's loop in C. With no samples it is greedy search."""
 
 from __future__ import annotations
 
-from ctypes import POINTER, Structure, c_double, c_int64, c_uint64
+from ctypes import POINTER, Structure, c_double, c_int32, c_int64, c_uint64
 
 import numpy as np
 
 from ..trees.arrays import Floats
-from ..trees.transitions.top_down import TopDown
+from ..trees.transitions.system import TransitionSystem
 from .library import DOUBLES, FLOATS, INTS, Struct, declare, fields
 from .stacks import Stacks
 
@@ -31,12 +31,13 @@ class Proposal(Struct):
 
     _fields_ = (
         ("stacks", POINTER(Stacks)),
-        *fields(c_int64, "max_open max_unary"),
+        *fields(c_int64, "max_open max_unary finish"),
         ("word_ends", INTS),
         *fields(c_double, "flattening regret survival_rate"),
         *fields(POINTER(Group), "groups next finished"),
         *fields(c_int64, "count finished_count"),
         ("weights", FLOATS),
+        ("legal", POINTER(c_int32)),
     )
 
 
@@ -46,7 +47,7 @@ _GROUP = np.dtype(Group)
 
 def propose(
     stacks: Stacks,
-    system: TopDown,
+    system: TransitionSystem,
     columns: tuple[np.ndarray, ...],
     flattening: float,
     regret: float,
@@ -69,6 +70,7 @@ def propose(
         stacks=stacks,
         max_open=system.max_open,
         max_unary=system.max_unary,
+        finish=system.last_action if system.projects else 0,
         word_ends=derivations.word_ends,
         flattening=flattening,
         regret=regret,
@@ -78,6 +80,7 @@ def propose(
         finished=(Group * 0).from_buffer(finished),
         count=count,
         weights=np.zeros(system.action_count, dtype=np.float32),
+        legal=np.zeros(system.action_count, dtype=np.int32),
     )
     room = most + _NODES_PER_WORD * int(derivations.word_ends[-1])
     counts, log_q, prefixes = np.zeros(room, dtype=np.int64), np.zeros(room), [first["log_q"]]

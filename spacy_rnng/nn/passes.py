@@ -11,7 +11,6 @@ from torch import Tensor
 from ..native import proposal
 from ..trees.arrays import Bools, Floats, Ints
 from ..trees.transitions.derivations import Derivations
-from ..trees.transitions.top_down import TopDown
 from .activations import Activations
 from .controller import Controller
 from .engine import compiled
@@ -59,7 +58,7 @@ class ActionPass:
     ) -> tuple[list[np.ndarray], Floats] | None:
         """Run the whole proposal in the compiled engine, or return `None` if that cannot."""
         engine, system = self.activations, self.system
-        if isinstance(engine, Activations) or type(system) is not TopDown or not self._known_length:
+        if isinstance(engine, Activations) or not self._known_length:
             return None
         return proposal.propose(engine.stacks, system, groups, flattening, regret, survival_rate)
 

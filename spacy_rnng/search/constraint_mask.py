@@ -1,4 +1,4 @@
-"""Keeping a top-down search to the trees that its sentences' constraints allow."""
+"""Keeping a search to the trees that its sentences' constraints allow."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class ConstraintMask:
 
     def _after(self, constraints: Constraints, previous: int, action: int) -> State:
         if action == START:
-            return State()
+            return State(self.system.projects)
         state = self._states[previous]
         if action >= NT:
             return state.opened(self.system.labels[action - NT])
@@ -57,12 +57,15 @@ class ConstraintMask:
     def _narrow(self, row: NDArray[np.bool_], constraints: Constraints, state: State) -> None:
         row[SHIFT] = row[SHIFT] and constraints.can_finish(constraints.shifted(state))
         row[REDUCE] = row[REDUCE] and constraints.can_reduce(state)
-        if row[NT] and not constraints.can_open(state, ANY):
-            row[NT:] = False
-            for label in constraints.labels_at(state.word):
-                row[NT + self.system.labels.index(label)] = constraints.can_open(state, label)
-        for label in constraints.forbidden_at(state.word).intersection(self.system.labels):
-            row[NT + self.system.labels.index(label)] &= constraints.can_open(state, label)
+        labels, start = self.system.labels, state.opening_start
+        opening, finish = np.split(row[NT:], [len(labels)])
+        finish &= not state.unmet
+        if opening[0] and not constraints.can_open(state, ANY):
+            opening[:] = False
+            for label in constraints.labels_at(start):
+                opening[labels.index(label)] = constraints.can_open(state, label)
+        for label in constraints.forbidden_at(start).intersection(labels):
+            opening[labels.index(label)] &= constraints.can_open(state, label)
         if not row.any():
             raise InputError(
                 "The required spans lie too deep in their sentence: the model keeps at most "

@@ -210,6 +210,4 @@ def _mask(
         return None
     if batch.settings.inference == "beam":
         raise InputError('The beam never looks ahead to a constraint. Use "sampling".')
-    if (system := batch.q.system).projects:
-        raise InputError(f"Constraints need a top-down model, and this is {system.name}.")
-    return ConstraintMask(system, derivations, constraints)
+    return ConstraintMask(batch.q.system, derivations, constraints)

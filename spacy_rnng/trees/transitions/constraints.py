@@ -1,4 +1,4 @@
-"""Which top-down actions can still lead to a tree that has some phrases and crosses no span."""
+"""Which actions can still lead to a tree that has some phrases and crosses no span."""
 
 from __future__ import annotations
 
@@ -12,23 +12,34 @@ from ..tree import Phrase
 
 #: The label of a required phrase that may have any.
 ANY = ""
+#: For each number of requirements still unmet, where an item ends and how long its unary chain is.
+_Ends = dict[int, tuple[int, int]]
 
 
 class State(NamedTuple):
     """What matters of a derivation. Both stacks have their outermost entry first."""
 
+    #: Whether NT comes after its phrase's first child, as in the in-order system.
+    projects: bool
     word: int = 0
     #: The open phrases' labels and starts.
     open: tuple[tuple[str, int], ...] = ()
     #: The required phrases that have begun, and that no closed phrase has matched.
     unmet: tuple[Phrase, ...] = ()
-    #: After a REDUCE: where that phrase starts, and how many closed phrases have its words.
+    #: Where the latest word or closed phrase starts, and how many closed phrases have its words.
     closed_start: int = -1
     chain: int = 0
+    #: Whether the last action was NT.
+    is_opening: bool = False
+
+    @property
+    def opening_start(self) -> int:
+        """Where the phrase of an NT would start."""
+        return self.closed_start if self.projects else self.word
 
     def opened(self, label: str) -> State:
         """Return the state after NT(label)."""
-        return State(self.word, (*self.open, (label, self.word)), self.unmet)
+        return self._replace(open=(*self.open, (label, self.opening_start)), is_opening=True)
 
     def reduced(self) -> State:
         """Return the state after REDUCE, which may meet the innermost requirement."""
@@ -36,7 +47,7 @@ class State(NamedTuple):
         if unmet and _fits(label, start, unmet[-1]) and unmet[-1].end == self.word:
             unmet = unmet[:-1]
         chain = 1 + self.chain * (start == self.closed_start)
-        return State(self.word, self.open[:-1], unmet, start, chain)
+        return State(self.projects, self.word, self.open[:-1], unmet, start, chain)
 
 
 class Constraints:
@@ -83,20 +94,23 @@ class Constraints:
                 )
 
     def labels_at(self, word: int) -> set[str]:
-        """Return the labels that may fare better than others when opened before this word."""
+        """Return the labels that may fare better than others for a phrase that starts here."""
         return {phrase.label for phrase in self._starting.get(word, ())} - {ANY}
 
     def forbidden_at(self, word: int) -> set[str]:
-        """Return the labels that may fare worse than others when opened before this word."""
+        """Return the labels that may fare worse than others for a phrase that starts here."""
         return {phrase.label for phrase in self.forbidden if phrase.start == word} - {ANY}
 
     def shifted(self, state: State) -> State:
         """Return the state after SHIFT, with the required phrases that begin at its word."""
-        return State(state.word + 1, state.open, state.unmet + self._starting.get(state.word, ()))
+        unmet = state.unmet + self._starting.get(state.word, ())
+        return State(state.projects, state.word + 1, state.open, unmet, state.word)
 
     def can_open(self, state: State, label: str) -> bool:
         """Whether a tree is left after NT(label), with any required phrases opened inside it."""
         starting, state = self._starting.get(state.word, ()), state.opened(label)
+        if state.projects:
+            return self.can_finish(state)
         for first in range(len(starting), -1, -1):
             inner = tuple((phrase.label, state.word) for phrase in starting[first:])
             if self.can_finish(self.shifted(state._replace(open=state.open + inner))):
@@ -110,24 +124,38 @@ class Constraints:
         return can_end and self.can_finish(state.reduced())
 
     def can_finish(self, state: State) -> bool:
-        """Whether the open phrases can be given ends, after a SHIFT or a REDUCE.
+        """Whether the open phrases can be given ends, once each has its first child.
 
         They are taken from the innermost. An earlier end never does harm, so for each number of
         requirements still unmet it tracks only the earliest end, with the shortest chain.
         """
         best, inner_start = {len(state.unmet): (state.word, state.chain)}, state.closed_start
+        if state.projects and not state.is_opening:
+            best = self._wrapped(best, state.unmet, inner_start)
         for depth in range(len(state.open) - 1, -1, -1):
             (label, start), found = state.open[depth], []
             for left, (end, chain) in best.items():
                 chain *= start == inner_start
-                least = max(end + (chain >= self.max_unary), len(self.words) * (depth == 0))
+                is_root = depth == 0 and not state.projects
+                least = max(end + (chain >= self.max_unary), len(self.words) * is_root)
                 options = [(left, self._first_end(start, least, label))]
                 due = state.unmet[left - 1] if left else None
                 if due and _fits(label, start, due) and not self._forbids(label, start, due.end):
                     options.append((left - 1, due.end))
                 found += [(n, (e, 1 + chain * (e == end))) for n, e in options if e >= least]
             best, inner_start = dict(sorted(found, reverse=True)), start
+            if state.projects:
+                best = self._wrapped(best, state.unmet, start)
         return 0 in best
+
+    def _wrapped(self, best: _Ends, unmet: Sequence[Phrase], start: int) -> _Ends:
+        """Add the ends after required phrases have been opened around an item at `start`."""
+        found = list(best.items())
+        for left, (end, chain) in found:  # It grows on the way.
+            due = unmet[left - 1] if left else None
+            if due and due.start == start and due.end >= end + (chain >= self.max_unary):
+                found.append((left - 1, (due.end, 1 + chain * (due.end == end))))
+        return dict(sorted(found, reverse=True))
 
     def _first_end(self, start: int, least: int, label: str = ANY) -> int:
         """Return the earliest end from `least` on that a phrase may have, or -1."""
