@@ -20,7 +20,9 @@ GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU's number, or -1 for th
 JOBS = typer.Option(1, min=1, help="Processes, which share the cores.")
 OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: standard output.")
 MODEL = typer.Option(
-    None, help="A model's name or folder (see `spacy rnng info`), or a pipeline. Default: en_sm."
+    None,
+    help="A model's name or folder (see `spacy rnng info`), or a pipeline. Default: "
+    "en_sm, or xx_trf with another --lang.",
 )
 LANG = typer.Option(None, "--lang", help="The text's language, such as de. Default: the model's.")
 LANGUAGE_MODEL = typer.Option(

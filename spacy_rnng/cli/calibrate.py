@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..pipeline.loading import find_parser, load_pipeline, pipe_with
-from ._options import ANY_LANGUAGE, ENCODING, GPU_ID, MODEL, OUTPUT, PRESET, SAMPLES, TREES
+from ._options import ANY_LANGUAGE, ENCODING, GPU_ID, LANG, MODEL, OUTPUT, PRESET, SAMPLES, TREES
 from ._support import open_output, progress, reporting_errors
 
 
@@ -17,6 +17,7 @@ def calibrate(
     preset: str = PRESET,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Fit the `calibration` setting to dev trees, and give the expected calibration error."""
@@ -30,7 +31,7 @@ def calibrate(
 
     with open_output(output, [gold]) as file:
         trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
-        nlp = load_pipeline(model, gpu_id, inference="sampling", samples=samples)
+        nlp = load_pipeline(model, gpu_id, language, inference="sampling", samples=samples)
         check_language(nlp, (" ".join(tree.words) for tree in trees), any_language)
         present = Calibration(*find_parser(nlp)[1].search_settings.calibration)
         docs = (doc_from_words(nlp.vocab, tree.words) for tree in trees)

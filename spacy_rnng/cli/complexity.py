@@ -15,6 +15,7 @@ from ._options import (
     ID_FIELD,
     INFERENCE,
     IS_TREEBANK,
+    LANG,
     LINE_BREAKS,
     LINES,
     MODEL,
@@ -38,6 +39,7 @@ def complexity(
     inference: str | None = INFERENCE,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     gpu_id: int = GPU_ID,
     raw_cells: bool = RAW_CELLS,
@@ -57,7 +59,9 @@ def complexity(
     from ..trees.reading.report import counted
 
     line_breaks = LineBreaks.always if by_line else line_breaks
-    load = cache(lambda: load_pipeline(model, gpu_id, line_breaks=line_breaks, inference=inference))
+    load = cache(
+        lambda: load_pipeline(model, gpu_id, language, line_breaks=line_breaks, inference=inference)
+    )
     reader = Reader(encoding, text_field=text_field, id_field=id_field)
     read = partial(
         read_documents, is_treebank=is_treebank, preset=preset, any_language=any_language

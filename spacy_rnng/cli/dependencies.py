@@ -12,7 +12,7 @@ from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
 from ..trees.parses import Parse
 from ..trees.tree import are_penn
-from ._options import ANY_LANGUAGE, ENCODING, MODEL, OUTPUT, PRESET, TREES
+from ._options import ANY_LANGUAGE, ENCODING, LANG, MODEL, OUTPUT, PRESET, TREES
 from ._support import open_output, progress, reporting_errors
 
 
@@ -24,6 +24,7 @@ def dependencies(
     output: Path | None = OUTPUT,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Convert trees to dependencies, in CoNLL-U."""
@@ -36,7 +37,7 @@ def dependencies(
     given = list(read_any_trees(trees, preset=preset, encoding=encoding))
     parses: Iterable[Parse] = map(Parse, progress(given, unit="trees"))
     if rules is Rules.attention:
-        nlp = load_pipeline(model, attention=True)
+        nlp = load_pipeline(model, language=language, attention=True)
         check_language(nlp, (" ".join(tree.words) for tree in given), any_language)
         if (generative := find_parser(nlp)[1].networks()[1]) is None:
             raise InputError("Attention over given trees needs a generative model.")

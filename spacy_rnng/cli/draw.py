@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from ..errors import InputError
-from ._options import ANY_LANGUAGE, ENCODING, MODEL, PRESET
+from ._options import ANY_LANGUAGE, ENCODING, LANG, MODEL, PRESET
 from ._support import is_standard_stream, open_binary, refuse_overwriting, reporting_errors
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def draw(
     model: str | None = MODEL,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Draw trees, or the parses of sentences, as SVG, PNG, PDF or LaTeX."""
@@ -80,7 +81,7 @@ def draw(
         "traces": are_trees if traces is None else traces,
     }
     if not are_trees:
-        parses = _parse(lines, model, attention, any_language)
+        parses = _parse(lines, model, language, attention, any_language)
         roots = [pictures.diagram(parse, **shown) for parse in parses]
     elif is_typed(text):
         roots = pictures.diagrams(text, **shown)
@@ -120,7 +121,7 @@ def _read(source: str, encoding: str) -> str:
 
 
 def _parse(
-    lines: list[str], model: str | None, attention: bool, any_language: bool
+    lines: list[str], model: str | None, language: str | None, attention: bool, any_language: bool
 ) -> "list[Parse]":
     """Return the parses of the text's sentences, or of just too many of them."""
     from ..doc.texts import read_docs
@@ -128,6 +129,6 @@ def _parse(
     from ..pipeline.language_check import check_language
     from ..pipeline.loading import load_pipeline
 
-    nlp = load_pipeline(model, attention=attention or None)
+    nlp = load_pipeline(model, language=language, attention=attention or None)
     docs = nlp.pipe(read_docs(nlp, check_language(nlp, lines, any_language)), batch_size=MAX_TREES)
     return list(islice((view.parse for doc in docs for view in views_of(doc)), MAX_TREES + 1))

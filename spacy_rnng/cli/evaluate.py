@@ -16,6 +16,7 @@ from ._options import (
     ENCODING,
     GPU_ID,
     INFERENCE,
+    LANG,
     LANGUAGE_MODEL,
     MODEL,
     OUTPUT,
@@ -57,6 +58,7 @@ def evaluate(
     preset: str = PRESET,
     encoding: str = ENCODING,
     ignore_label: list[str] = typer.Option([], help="A label to leave out, such as NML."),
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     gpu_id: int = GPU_ID,
     language_model: str | None = LANGUAGE_MODEL,
@@ -69,7 +71,12 @@ def evaluate(
     with open_output(output, [gold]) as file:
         trees = list(read_any_trees(gold, preset=preset, encoding=encoding))
         nlp = load_pipeline(
-            model, gpu_id, inference=inference, samples=samples, language_model=language_model
+            model,
+            gpu_id,
+            language,
+            inference=inference,
+            samples=samples,
+            language_model=language_model,
         )
         check_language(nlp, (" ".join(tree.words) for tree in trees), any_language)
         _, parser = find_parser(nlp)

@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from ..errors import IncompleteWarning, InputError
-from ._options import ENCODING, EXISTING, GPU_ID, MODEL, PRESET, Existing
+from ._options import ENCODING, EXISTING, GPU_ID, LANG, MODEL, PRESET, Existing
 from ._support import progress, reporting_errors
 
 #: More trees than this are better served by a run with a dev set, which can also resume.
@@ -31,19 +31,20 @@ def finetune(
     encoding: str = ENCODING,
     existing: Existing = EXISTING,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
 ) -> None:
     """Teach a model a few corrected trees, and keep its other parses as they are."""
     from ..doc.records import read_trees
     from ..doc.texts import read_docs
     from ..io.sources import find_sources
-    from ..pipeline.loading import BUNDLED, load_pipeline, named_model, pipe_with
+    from ..pipeline.loading import BUNDLED, DEFAULT_LANGUAGE, load_pipeline, named_model, pipe_with
     from ..pipeline.manifest import MANIFEST, Manifest
     from ..training.finetuning import FineTuning, missed
     from ..training.outputs import save_pipeline
     from ..training.packaging import write_model
     from ..trees.treebank import read_treebank
 
-    source = named_model(model)
+    source = named_model(model, language or DEFAULT_LANGUAGE)
     if (output / (MANIFEST if source else "config.cfg")).is_file():
         if existing is Existing.keep:
             raise InputError(f"{output} holds a model. Pass --existing replace to replace it.")
@@ -53,7 +54,7 @@ def finetune(
     if len(trees) > MAX_TREES:
         raise InputError(f"For over {MAX_TREES:,} trees, train with configs/finetune.cfg.")
 
-    nlp = load_pipeline(model, gpu_id)
+    nlp = load_pipeline(model, gpu_id, language)
     files = find_sources(text, encoding=encoding, select=None) if text else ()
     docs = (doc for _, lines in files for doc in read_docs(nlp, lines))
     found = (
@@ -75,7 +76,7 @@ def finetune(
     else:
         save_pipeline(nlp, output)
     # The weights are rounded as they are saved, so it is the saved model that counts.
-    left = missed(load_pipeline(str(output.resolve()), gpu_id), trees)
+    left = missed(load_pipeline(str(output.resolve()), gpu_id, language), trees)
     after = len(trees) - len(left)
     typer.echo(f"{output} gives {after} of the {len(trees)} trees. Before, it was {before}.")
     if count:

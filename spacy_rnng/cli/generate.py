@@ -7,7 +7,16 @@ from pathlib import Path
 import typer
 
 from ..pipeline.loading import load_pipeline
-from ._options import ANY_LANGUAGE, BEAM_SIZE, GPU_ID, LANGUAGE_MODEL, MODEL, OUTPUT, WORD_BEAM_SIZE
+from ._options import (
+    ANY_LANGUAGE,
+    BEAM_SIZE,
+    GPU_ID,
+    LANG,
+    LANGUAGE_MODEL,
+    MODEL,
+    OUTPUT,
+    WORD_BEAM_SIZE,
+)
 from ._support import open_output, reporting_errors
 
 PREFIX = typer.Argument("", help="The words that begin the sentence. Default: none.")
@@ -32,6 +41,7 @@ def generate(
     beam_size: int | None = BEAM_SIZE,
     word_beam_size: int | None = WORD_BEAM_SIZE,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     language_model: str | None = LANGUAGE_MODEL,
 ) -> None:
@@ -43,6 +53,7 @@ def generate(
     nlp = load_pipeline(
         model,
         gpu_id,
+        language,
         beam_size=beam_size,
         word_beam_size=word_beam_size,
         language_model=language_model,
@@ -67,6 +78,7 @@ def next_words(
     beam_size: int | None = BEAM_SIZE,
     word_beam_size: int | None = WORD_BEAM_SIZE,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     language_model: str | None = LANGUAGE_MODEL,
 ) -> None:
@@ -77,6 +89,7 @@ def next_words(
     nlp = load_pipeline(
         model,
         gpu_id,
+        language,
         beam_size=beam_size,
         word_beam_size=word_beam_size,
         language_model=language_model,

@@ -24,6 +24,7 @@ from ._options import (
     ID_FIELD,
     INFERENCE,
     JOBS,
+    LANG,
     LANGUAGE_MODEL,
     LINE_BREAKS,
     LINES,
@@ -90,6 +91,7 @@ def parse(
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
     raw_cells: bool = RAW_CELLS,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     max_words: int | None = typer.Option(None, min=1, help="The most words in a segment."),
     max_characters: int | None = typer.Option(None, min=1, help="The most characters in one."),
@@ -129,7 +131,13 @@ def parse(
         job = replace(job, limits=(max_words, max_characters))
     reader = Reader(encoding, by_line or pretokenized, text_field, id_field, is_json)
     columns = tuple(reader.column_names(text)) if job.is_table else ()
-    job = replace(job, line_breaks=line_breaks, columns=columns, language_model=language_model)
+    job = replace(
+        job,
+        line_breaks=line_breaks,
+        columns=columns,
+        language=language,
+        language_model=language_model,
+    )
     find_parser(job.pipeline())[1].traits.require_rules(rules)
 
     records = check_language(job.pipeline(), reader.read(text), any_language, attrgetter("text"))

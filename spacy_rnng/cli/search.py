@@ -22,6 +22,7 @@ from ._options import (
     ID_FIELD,
     INFERENCE,
     IS_TREEBANK,
+    LANG,
     LINE_BREAKS,
     LINES,
     MODEL,
@@ -61,6 +62,7 @@ def search(
     inference: str | None = INFERENCE,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     gpu_id: int = GPU_ID,
     line_breaks: LineBreaks | None = LINE_BREAKS,
@@ -75,7 +77,9 @@ def search(
 
     traces = compile_pattern(pattern, exact=exact).has_traces or traces
     line_breaks = LineBreaks.always if by_line else line_breaks
-    load = cache(lambda: load_pipeline(model, gpu_id, line_breaks=line_breaks, inference=inference))
+    load = cache(
+        lambda: load_pipeline(model, gpu_id, language, line_breaks=line_breaks, inference=inference)
+    )
     reader = Reader(encoding, text_field=text_field, id_field=id_field)
     if location is None:
         location = len(source) > 1 or (is_standard_stream(output) and sys.stdout.isatty())

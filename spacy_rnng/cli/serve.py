@@ -6,7 +6,7 @@ from threading import Thread
 
 import typer
 
-from ._options import GPU_ID
+from ._options import GPU_ID, LANG
 from ._support import reporting_errors
 
 
@@ -21,6 +21,7 @@ def serve(
     port: int = typer.Option(8642, min=0, max=65535, help="0 takes any free port."),
     browser: bool = typer.Option(True, help="Open the page in a browser."),
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
 ) -> None:
     """Explore and correct a text's trees in a browser, with alternatives and surprisals."""
     from ..analysis.display.explorer.models import Models
@@ -28,8 +29,8 @@ def serve(
 
     models = Models(model or (), gpu_id)
     with make_server(models, host, port) as server, suppress(KeyboardInterrupt):
-        models.load()  # The page starts with it, so a fault shows here.
-        url = f"http://{host}:{server.server_port}/"
+        models.load(language=language or "")  # The page starts with it, so a fault shows here.
+        url = f"http://{host}:{server.server_port}/{f'?lang={language}' if language else ''}"
         typer.echo(f"Serving {url} until Ctrl+C.")
         if browser:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -10,9 +10,9 @@ import typer
 from spacy.language import Language
 
 from ..errors import InputError
-from ..pipeline.loading import load, load_pipeline
+from ..pipeline.loading import load_pipeline
 from ..trees.tree import Tree
-from ._options import ANY_LANGUAGE, ENCODING, GPU_ID, INFERENCE, MODEL, PRESET, SAMPLES, TREES
+from ._options import ANY_LANGUAGE, ENCODING, GPU_ID, INFERENCE, LANG, MODEL, PRESET, SAMPLES, TREES
 from ._support import open_output, reporting_errors
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ def compare(
     preset: str = PRESET,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Score pipelines on the same gold trees, with intervals and paired tests."""
@@ -46,7 +47,7 @@ def compare(
         raise InputError("A model is named twice.")
     with open_output(output, [gold]) as file:
         pipelines = {
-            name: load_pipeline(name, gpu_id, inference=inference, samples=samples)
+            name: load_pipeline(name, gpu_id, language, inference=inference, samples=samples)
             for name in model
         }
         trees = _read(gold, preset, encoding, pipelines.values(), any_language)
@@ -61,13 +62,14 @@ def heads(
     output: Path | None = PAGE,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Show where the attention looks, and how far it agrees with head rules."""
     from ..analysis.studies.heads import head_statistics
 
     with open_output(output, [trees]) as file:
-        nlp = load(model)
+        nlp = load_pipeline(model, language=language)
         found = head_statistics(_read(trees, preset, encoding, [nlp], any_language), nlp)
         file.write(_render("Attention heads", found.sections(), output))
 
@@ -80,13 +82,14 @@ def vectors(
     seed: int = SEED,
     preset: str = PRESET,
     encoding: str = ENCODING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Show how the vectors of phrases cluster."""
     from ..analysis.studies.clusters import phrase_clusters
 
     with open_output(output, [trees]) as file:
-        nlp = load(model)
+        nlp = load_pipeline(model, language=language)
         found = phrase_clusters(_read(trees, preset, encoding, [nlp], any_language), nlp, seed=seed)
         file.write(_render("Phrase vectors", found.sections(), output))
 

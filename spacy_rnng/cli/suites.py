@@ -17,6 +17,7 @@ from ._options import (
     ENCODING,
     FAST_TRACK,
     GPU_ID,
+    LANG,
     LANGUAGE_MODEL,
     LOOK_AHEAD,
     MODEL,
@@ -52,6 +53,7 @@ def syntaxgym(
     published_beam: int | None = PUBLISHED_BEAM,
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     language_model: str | None = LANGUAGE_MODEL,
 ) -> None:
@@ -64,6 +66,7 @@ def syntaxgym(
     nlp = load_pipeline(
         model,
         gpu_id,
+        language,
         inference="beam",
         beam_size=beam_size,
         word_beam_size=word_beam_size,
@@ -93,6 +96,7 @@ def pairs(
     encoding: str = ENCODING,
     gpu_id: int = GPU_ID,
     quoting: bool = QUOTING,
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     language_model: str | None = LANGUAGE_MODEL,
 ) -> None:
@@ -105,6 +109,7 @@ def pairs(
     nlp = load_pipeline(
         model,
         gpu_id,
+        language,
         inference=inference.value,
         samples=samples,
         beam_size=beam_size,

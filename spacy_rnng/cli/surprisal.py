@@ -16,6 +16,7 @@ from ._options import (
     ENCODING,
     FAST_TRACK,
     GPU_ID,
+    LANG,
     LANGUAGE_MODEL,
     LOOK_AHEAD,
     MODEL,
@@ -114,6 +115,7 @@ def surprisal(
     ),
     quoting: bool = QUOTING,
     paragraphs: bool = typer.Option(False, "--paragraphs", help="Read plain text by paragraphs."),
+    language: str | None = LANG,
     any_language: bool = ANY_LANGUAGE,
     language_model: str | None = LANGUAGE_MODEL,
 ) -> None:
@@ -156,7 +158,7 @@ def surprisal(
         spreadsheets.check_fits_excel(stimuli.frame)
     figure = Plot(stimuli, plot, condition) if plot else None
     costs = None if trees is None else given_costs(stimuli, trees, preset=preset, encoding=encoding)
-    nlp = load_pipeline(model, gpu_id, language_model=language_model)
+    nlp = load_pipeline(model, gpu_id, language, language_model=language_model)
     texts = (" ".join(stimuli.cells[row] for row in rows) for rows in stimuli.passages)
     check_stimulus_language(nlp, chain(stimuli.contexts, texts), any_language)
     frame = measure_stimuli(

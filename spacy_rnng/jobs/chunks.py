@@ -50,8 +50,9 @@ class Job:
     pretokenized: bool
     #: The most words and characters in a segment, if either is limited.
     limits: tuple[int | None, ...] = field(default=(), repr=False)
-    #: Stored chunks' names have it by way of the pipeline's config.
+    #: Stored chunks' names have these two by way of the pipeline's config.
     line_breaks: LineBreaks | None = field(default=None, repr=False)
+    language: str | None = field(default=None, repr=False)
     #: The other columns of the input's tables.
     columns: tuple[str, ...] = field(default=(), repr=False)
     #: Stored chunks' names have it by way of its weights.
@@ -143,6 +144,7 @@ def _load(job: Job) -> Language:
     nlp = load_pipeline(
         job.model,
         job.gpu_id,
+        job.language,
         line_breaks=job.line_breaks,
         inference=job.inference,
         samples=job.samples,

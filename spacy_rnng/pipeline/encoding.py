@@ -83,13 +83,15 @@ def suits_threads(model: Model) -> bool:
     return is_safe and model.ops.device_type == "cpu"
 
 
-def make_encoder(tok2vec: Model, docs: list[Doc]) -> Callable[[Sequence[Place]], Tensor]:
+def make_encoder(
+    tok2vec: Model, docs: list[Doc], int8: bool = False
+) -> Callable[[Sequence[Place]], Tensor]:
     """Return the function from sentences of these Docs to their words' vectors, end to end."""
     if encoders.reads_words(tok2vec):
 
         @inference
         def encode(places: Sequence[Place]) -> Tensor:
-            return encoders.encode(tok2vec, [place.sentence.normalised for place in places])
+            return encoders.encode(tok2vec, [place.sentence.normalised for place in places], int8)
 
         return encode
     if not is_listener(tok2vec):

@@ -62,6 +62,7 @@ DEFAULT_MODEL = {
         "model": DEFAULT_MODEL,
         "pretrained": None,
         "base_model": None,
+        "int8": None,
         "language_model": None,
         "inference": "sampling",
         "samples": "auto",
@@ -141,6 +142,7 @@ def make_parser(
     context: str = "doc",
     language_model: str | None = None,
     line_breaks: str = "auto",
+    int8: bool | None = None,
 ) -> Any:
     """Make the component. docs/settings.md describes each argument."""
     from ..search.settings import SearchSettings
@@ -152,6 +154,7 @@ def make_parser(
         "proposal_weight": proposal_weight,
         "span_weight": span_weight,
         "calibration": None if calibration is None else tuple(calibration),
+        "int8": int8,
         "language_model": language_model,
     }
     left_null = {key: UNTUNED_SETTINGS[key] for key, value in tunable.items() if value is None}

@@ -31,8 +31,9 @@ _LATER_SETTINGS: dict[str, Any] = {
     "context": "doc",
     "language_model": None,
     "line_breaks": "auto",
+    "int8": None,
 }
-_LATER_ENCODER_SETTINGS: dict[str, Any] = {"precision": "auto", "lone_spaces": True}
+_LATER_ENCODER_SETTINGS: dict[str, Any] = {"lone_spaces": True}
 
 
 def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:

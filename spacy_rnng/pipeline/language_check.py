@@ -69,7 +69,8 @@ def check_language(
         raise InputError(
             f"The input does not seem to be in the model's language ({nlp.lang}): "
             f"{unknown.total() / words.total():.0%} of its words are unknown to the model, such as "
-            f"{examples}. Choose another --model, or pass --any-language to go on."
+            f"{examples}. Name its language with --lang, choose another --model, or pass "
+            "--any-language to go on."
         )
     return chain(head, stream)
 

@@ -13,12 +13,16 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..io.texts import LineBreaks
 from . import catalogue
-from .manifest import Manifest
+from .manifest import ANY_LANGUAGE, Manifest
 
 #: In place of a pipeline's name, this stands for the default model.
 BUNDLED = "bundled"
 #: The language of a command that is given no model.
 DEFAULT_LANGUAGE = "en"
+#: A model for any language reads these between their spaces. spaCy's own tokenizers for them need
+#: further packages, and Korean's finds morphemes where the treebanks have words.
+SPACED_LANGUAGES = ("ko", "vi")
+_BY_RULES = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
 
 #: A pipeline, its folder or package, a model's name or folder, or `None` for the default one.
 PipelineSource = Language | str | Path | None
@@ -42,7 +46,7 @@ def load(model: PipelineSource, language: str | None = None) -> Language:
     if isinstance(model, Language):
         return model
     if source := named_model(model, language or DEFAULT_LANGUAGE):
-        nlp = _blank(language or source.languages[0])
+        nlp = blank_for(source, language or source.languages[0])
         name = source.name if model in (None, BUNDLED) else model
         path_or_name = str(source.folder) if isinstance(name, Path) else name
         nlp.add_pipe("rnng_parser", config={"pretrained": path_or_name})
@@ -53,11 +57,24 @@ def load(model: PipelineSource, language: str | None = None) -> Language:
         raise InputError(f"Cannot load {model}: {error}") from None
 
 
-def _blank(language: str) -> Language:
+def blank_for(source: Manifest, language: str) -> Language:
+    """Return a blank pipeline of the language, whose tokens suit the model."""
+    code = _code(language)
+    is_spaced = code in SPACED_LANGUAGES and code not in source.languages
     try:
-        return spacy.blank(language)
+        return spacy.blank(language, config=_BY_RULES if is_spaced else {})
     except ImportError as error:
         raise InputError(f"spaCy has no tokenizer for {language!r} here: {error}") from None
+
+
+def _code(language: str) -> str | None:
+    """Return the code by which spaCy knows a language, such as `de` for `deu`."""
+    try:
+        return spacy.util.get_lang_class(language).lang
+    except ImportError:
+        raise InputError(
+            f"spaCy knows no language {language!r}. Use a code such as de, or xx for any other."
+        ) from None
 
 
 def load_pipeline(
@@ -71,7 +88,7 @@ def load_pipeline(
     """Return the pipeline, with `line_breaks` and the search `settings` that are not `None`."""
     use_gpu(gpu_id)
     nlp = load(model, language)
-    if language and len({_blank(language).lang, nlp.lang} - {"xx"}) > 1:
+    if language and len({_code(language), nlp.lang} - {ANY_LANGUAGE}) > 1:
         raise InputError(
             f"{model} is a pipeline for {nlp.lang!r}, not {language!r}. "
             f"Pass --lang {nlp.lang} (in the project: --vars.lang {nlp.lang})."

@@ -25,6 +25,7 @@ UNTUNED_SETTINGS: dict[str, Any] = {
     "proposal_weight": 0.5,
     "span_weight": 0.0,
     "calibration": (0.493, 0.233),
+    "int8": False,
     LANGUAGE_MODEL: None,
 }
 

@@ -64,7 +64,7 @@ def parse_places(
     scores = []
     if language_model is not None:
         scores = passages.read_places(language_model.reader, docs, places, settings.context)
-    encode = encoding.make_encoder(model.get_ref("tok2vec"), docs)
+    encode = encoding.make_encoder(model.get_ref("tok2vec"), docs, settings.int8)
 
     def parse_batch(batch: list[Place]) -> list[Parse]:
         sentences, vectors = [place.sentence for place in batch], encode(batch)

@@ -135,9 +135,9 @@ class PretrainedPipe(CheckedPipe):
         networks = shims(self.model)
         for shim in networks.values():
             Traits(tuple(counts.labels), tuple(counts.tags)).require_rules(shim.guided_heads)
-        stored = read_start(start, self.vocab.lang) if start else None
-        if not self._is_named and stored is None:
-            self.tune(UNTUNED_SETTINGS)
+        stored, tuned = read_start(start, self.vocab.lang) if start else (None, {})
+        if not self._is_named:
+            self.tune(UNTUNED_SETTINGS | tuned | {LANGUAGE_MODEL: None})
         for part, network in (stored or {}).items():
             if not self._is_named and part in networks:
                 follow(self.model, part, network.settings)
@@ -211,8 +211,8 @@ class PretrainedPipe(CheckedPipe):
         left_null = self.cfg["tuned"]
         yield
         stored, self.cfg["tuned"] = self.cfg["tuned"], left_null
-        # What was stored without a language model has none, whatever its `pretrained` has today.
-        self.tune({LANGUAGE_MODEL: None} | stored)
+        # What was stored without these has neither, whatever its `pretrained` has today.
+        self.tune({LANGUAGE_MODEL: None, "int8": False} | stored)
         self.declare_requirements()
 
     def _find_source(self, name: str | None) -> Manifest | None:

@@ -54,6 +54,8 @@ class SearchSettings:
     published_beam: int | None = field(default=None, repr=False)
     #: No search reads it. An empty name, unlike `None`, overrides a model's or a pipeline's own.
     language_model: str | None = field(default=None, repr=False)
+    #: Only an adapted encoder reads it.
+    int8: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, choices in [("inference", INFERENCES), ("context", CONTEXTS)]:

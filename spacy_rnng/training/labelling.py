@@ -21,7 +21,7 @@ from ..io.texts import in_chunks
 from ..pipeline.corpus import write_indexed
 from ..pipeline.loading import find_parser
 from ..pipeline.models.architectures import all_layers, trainable_models
-from ..pipeline.models.tok2vec import ADAPTED, precision_of
+from ..pipeline.models.tok2vec import ADAPTED
 from ..pipeline.packed_trees import INDEX_SUFFIX
 from ..pipeline.prediction import BUFFER_TOKENS, in_buffers
 from ..trees.assembling import without_markup
@@ -57,8 +57,10 @@ def in_shards(paragraphs: list[str], words: int, version: int) -> list[list[str]
 
 def use_int8(nlp: Language) -> None:
     """Have any transformer or adapted encoder parse in int8, whatever its config says."""
+    parser = find_parser(nlp)[1]
+    parser.search_settings = parser.search_settings.but(int8=True)
     for layer in all_layers(nlp):
-        if layer.name in ("rnng_transformer", ADAPTED):
+        if layer.name == "rnng_transformer":
             layer.attrs["precision"] = "int8"
 
 
@@ -70,8 +72,8 @@ def teacher_settings(nlp: Language) -> dict[str, Any]:
     for name, model in trainable_models(nlp):
         if "precision" in model.attrs:
             settings[f"{name}.model.precision"] = model.attrs["precision"]
-        for encoder in (layer for layer in model.layers if layer.name == ADAPTED):
-            settings[f"{name}.model.tok2vec.precision"] = precision_of(encoder)
+        if any(layer.name == ADAPTED for layer in model.layers):
+            settings[f"{name}.int8"] = find_parser(nlp)[1].search_settings.int8
     return json.loads(json.dumps(settings))
 
 
@@ -113,7 +115,7 @@ def _difference(path: Path, manifest: dict[str, Any]) -> str | None:
         return "another model or other text"
     for name, value in stored.get("settings", {}).items():
         if (now := manifest["settings"].get(name, value)) != value:
-            hint = " (see --int8)" if "int8" in (now, value) else ""
+            hint = " (see --int8)" if "int8" in (now, value, name.rpartition(".")[2]) else ""
             return f"a run in which {name} was {value!r}, not {now!r}{hint}"
     return None
 

@@ -17,7 +17,6 @@ from spacy_rnng.nn.pretrained.encoder import AdaptedEncoder
 from spacy_rnng.pipeline.loading import find_parser
 from spacy_rnng.pipeline.models.architectures import shims
 from spacy_rnng.pipeline.models.shim import NetworkShim, Stored
-from spacy_rnng.pipeline.models.tok2vec import encode
 from spacy_rnng.training.labelling import teacher_settings, use_int8
 
 WORDS = ["The", "cat", "sleeps", "."]
@@ -111,14 +110,15 @@ def test_weights_that_are_only_a_pickle_are_refused(folder, tmp_path):
 @torch.no_grad()
 def test_the_config_and_the_flag_both_choose_8_bits(nlp, tmp_path):
     nlp.to_disk(tmp_path)
-    name = f"{MODEL}.tok2vec.precision"
-    wide, narrow = (spacy.load(tmp_path, config={name: bits}) for bits in ("int16", "int8"))
+    wide = spacy.load(tmp_path)
+    narrow = spacy.load(tmp_path, config={"components.rnng_parser.int8": True})
 
     def read(pipeline):
-        return encode(find_parser(pipeline)[1].model.get_ref("tok2vec"), [WORDS])
+        docs = [pipeline.make_doc(" ".join(WORDS))]
+        return find_parser(pipeline)[1].predict(docs, with_vectors=True)[0][0][1].vectors
 
-    assert 0 < (read(narrow) - read(wide)).abs().max() < 0.1
-    assert teacher_settings(wide)["rnng_parser.model.tok2vec.precision"] == "int16"
+    assert 0 < abs(read(narrow) - read(wide)).max() < 0.1
+    assert teacher_settings(wide)["rnng_parser.int8"] is False
     use_int8(wide)
-    assert torch.equal(read(wide), read(narrow))
-    assert teacher_settings(wide)["rnng_parser.model.tok2vec.precision"] == "int8"
+    assert (read(wide) == read(narrow)).all()
+    assert teacher_settings(wide)["rnng_parser.int8"] is True

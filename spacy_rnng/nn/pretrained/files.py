@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from pathlib import Path
 
 from ...errors import InputError
@@ -61,6 +62,7 @@ def _download(name: str, revision: str | None) -> Path:
     from transformers import AutoTokenizer
 
     folder = Path(hf_hub_download(name, _CONFIG, revision=revision)).parent
+    print(f"Downloading {name} from huggingface.co, once, into {folder}", file=sys.stderr)
     # The weights come last, so that a download that was stopped never looks whole.
     AutoTokenizer.from_pretrained(name, revision=folder.name, trust_remote_code=False)
     try:

@@ -151,8 +151,6 @@ class NetworkShim(Shim):
         self.reduced_precision = False
         #: What the optimizer's learning rate is multiplied by.
         self.rate_factor = 1.0
-        #: The `precision` in an adapted encoder's config.
-        self.precision = "auto"
         #: The rules toward whose heads training pulls any attention.
         self.guided_heads: Guide | None = None
         #: In a training run, what a frozen language model has made of each sentence.

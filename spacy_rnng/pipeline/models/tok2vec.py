@@ -22,8 +22,6 @@ from .shim import Json, NetworkShim
 BILSTM, ADAPTED = "rnng_bilstm", "rnng_adapted"
 #: Adapters learn best at about this share of the rate of the network above them.
 ADAPTER_RATE_FACTOR = 0.5
-#: What an adapted encoder's `precision = "auto"` stands for.
-AUTO_PRECISION = "int16"
 _LIMITS = ("min_count", "max_words")
 
 
@@ -67,7 +65,6 @@ def build_adapted(
     frozen_layers: int,
     rank: int,
     rate_factor: float = ADAPTER_RATE_FACTOR,
-    precision: str = "auto",
     lone_spaces: bool = True,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`spacy_rnng.AdaptedEncoder.v1`: a pretrained encoder with low-rank adapters."""
@@ -76,12 +73,10 @@ def build_adapted(
             "The encoder needs layers and frozen_layers of 0 or more, and a rank and a rate_factor "
             f"above 0, not {layers}, {frozen_layers}, {rank} and {rate_factor}."
         )
-    if precision not in ("auto", "int16", "int8"):
-        raise InputError(f"The encoder's precision is {precision!r}. Use auto, int16 or int8.")
     settings = {"name": name, "layers": layers, "frozen_layers": frozen_layers, "rank": rank}
     # Weights that do not state `lone_spaces` have read them.
     shim = NetworkShim(_build, settings if lone_spaces else settings | {"lone_spaces": False})
-    shim.rate_factor, shim.precision = rate_factor, precision
+    shim.rate_factor = rate_factor
     return Model(
         ADAPTED, _forward, init=_init, dims={"nO": None}, attrs={"dropout_rate": 0.0}, shims=[shim]
     )
@@ -99,20 +94,16 @@ def reads_words(layer: Model) -> bool:
     return layer.name in (BILSTM, ADAPTED)
 
 
-def precision_of(layer: Model) -> str:
-    """Return the integers in which an adapted encoder parses: "int16" or "int8"."""
-    shim: Any = layer.shims[0]
-    precision = layer.attrs.get("precision", shim.precision)  # `label --int8` sets the first.
-    return AUTO_PRECISION if precision == "auto" else precision
+def encode(model: Model, sentences: Sequence[Sequence[str]], int8: bool = False) -> Tensor:
+    """Return the vectors of normalised sentences end to end, of shape (words, width).
 
-
-def encode(model: Model, sentences: Sequence[Sequence[str]]) -> Tensor:
-    """Return the vectors of normalised sentences end to end, of shape (words, width)."""
+    int8: whether an adapted encoder multiplies in 8 bits.
+    """
     shim: Any = model.shims[0]
     words = [word for sentence in sentences for word in sentence]
     if not words:
         return torch.zeros(0, shim.network.width, device=shim.device)
-    options = {"int8": precision_of(model) == "int8"} if model.name == ADAPTED else {}
+    options = {"int8": int8} if model.name == ADAPTED else {}
     return shim.network(words, [len(sentence) for sentence in sentences if sentence], **options)
 
 

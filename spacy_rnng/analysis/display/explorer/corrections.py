@@ -166,7 +166,7 @@ class Editor:
             _check_range(self.current.tree, start, end)
         parser, tree = find_parser(self.nlp)[1], self.current.tree.with_phrases(tuple(chosen))
         doc = next(pipe_with(self.nlp, [to_doc(self.nlp, [self.sentence])], inference="greedy"))
-        encode = make_encoder(parser.model.get_ref("tok2vec"), [doc])
+        encode = make_encoder(parser.model.get_ref("tok2vec"), [doc], parser.search_settings.int8)
         vectors = encode([Place.of(tree.words, 0, range(len(doc)))])
         [tree] = parser.networks()[0].annotate([tree], vectors, **parser.annotation)
         required = [Demand(*phrase) for phrase in chosen if phrase not in rivals]

@@ -17,7 +17,14 @@ from spacy.util import load_config
 from ....errors import InputError
 from ....nn.pretrained.base import missing_libraries
 from ....pipeline import catalogue
-from ....pipeline.loading import BUNDLED, DEFAULT_LANGUAGE, find_parser, load_pipeline, named_model
+from ....pipeline.loading import (
+    BUNDLED,
+    DEFAULT_LANGUAGE,
+    blank_for,
+    find_parser,
+    load_pipeline,
+    named_model,
+)
 from ....pipeline.manifest import ANY_LANGUAGE, Manifest
 from .corrections import SPAN_KEYS
 
@@ -93,7 +100,9 @@ class Models:
                 if first not in self._loaded:
                     self._loaded[first] = self._read(name)
                 if (name, language) not in self._loaded:
-                    nlp, source = spacy.blank(language), self._loaded[first]
+                    manifest = self.offers[name].manifest
+                    assert manifest, "A pipeline has one language."
+                    nlp, source = blank_for(manifest, language), self._loaded[first]
                     nlp.add_pipe(find_parser(source)[0], source=source)
                     self._loaded[name, language] = nlp
             except ImportError as error:

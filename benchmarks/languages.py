@@ -1,0 +1,87 @@
+"""A model's scores on UD treebanks: `python -m benchmarks.languages pud/*/*.conllu`.
+
+A file's name begins with its language, as in `de_pud-ud-test.conllu`. F1, tags, function tags and
+UAS are on the treebank's words. Raw text is five sentences at a time, which the commands' tokenizer
+and sentence rules cut. Punctuation counts in none of them but the tags.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import typer
+from spacy.language import Language
+from spacy.util import minibatch
+
+from spacy_rnng.cli._options import INFERENCE
+from spacy_rnng.cli._support import reporting_errors
+from spacy_rnng.doc.records import doc_from_words, read_trees
+from spacy_rnng.doc.texts import make_doc
+from spacy_rnng.doc.views import views_of
+from spacy_rnng.io.sources import read_lines
+from spacy_rnng.pipeline.loading import blank_for, find_parser, load_pipeline, named_model
+from spacy_rnng.trees.labels import UNIVERSAL_PUNCTUATION
+from spacy_rnng.trees.reading.formats.conllu import conllu_sentences
+from spacy_rnng.trees.reading.report import Report
+from spacy_rnng.trees.scoring.annotation import AnnotationScorer
+from spacy_rnng.trees.scoring.brackets import BracketScorer
+from spacy_rnng.trees.universal.phrases import to_phrases
+from spacy_rnng.trees.universal.sentences import whole_sentences
+from spacy_rnng.trees.universal.words import Word
+
+SENTENCES_IN_A_TEXT = 5
+#: What stands between two sentences, if not a space. Thai has no mark for a sentence's end.
+_BETWEEN = {"zh": "", "ja": "", "th": "\n\n"}
+
+
+@reporting_errors()
+def main(
+    treebanks: list[Path] = typer.Argument(..., help="CoNLL-U files, one for each language."),
+    model: str = "xx_trf",
+    inference: str | None = INFERENCE,
+    every: int = typer.Option(1, min=1, help="Take one sentence in so many."),
+    raw: bool = typer.Option(True, help="Score raw text too."),
+) -> None:
+    """Print a row of scores for each treebank."""
+    shared = load_pipeline(model, inference=inference)
+    print("| Language | F1 | Tags | Function tags | UAS |" + " Raw text, F1 |" * raw)
+    for path in treebanks:
+        found = conllu_sentences(read_lines(path, encoding="utf-8"), str(path))
+        sentences = list(whole_sentences(found, Report()))[::every]
+        language, scores = path.name.partition("_")[0], list(_on_words(shared, sentences))
+        if raw:
+            nlp = blank_for(named_model(model), language)
+            nlp.add_pipe(find_parser(shared)[0], source=shared)
+            scores.append(_on_text(nlp, sentences))
+        print(f"| {language} |", *(f"{100 * score:.1f} |" for score in scores), flush=True)
+
+
+def _on_words(nlp: Language, sentences: Sequence[list[Word]]) -> Iterator[float]:
+    brackets, functions, attached = BracketScorer(), AnnotationScorer(), []
+    docs = nlp.pipe(doc_from_words(nlp.vocab, [w.text for w in words]) for words in sentences)
+    for words, doc in zip(sentences, docs):
+        for scorer in (brackets, functions):
+            scorer.add([to_phrases(words).tree], read_trees(doc))
+        (view,) = views_of(doc)
+        attached += [
+            head == (number if word.head < 0 else word.head)
+            for number, (word, head) in enumerate(zip(words, view.heads.of_words))
+            if word.tag != UNIVERSAL_PUNCTUATION
+        ]
+    yield from map(brackets.scores().get, ("brackets_f", "tag_acc"))
+    yield from (functions.scores()["functions_f"], sum(attached) / len(attached))
+
+
+def _on_text(nlp: Language, sentences: Sequence[list[Word]]) -> float:
+    scorer, groups = BracketScorer(), list(minibatch(sentences, SENTENCES_IN_A_TEXT))
+    texts = (_BETWEEN.get(nlp.lang, " ").join(map(_text, group)) for group in groups)
+    for group, doc in zip(groups, nlp.pipe(make_doc(nlp, text) for text in texts)):
+        scorer.add([to_phrases(words).tree for words in group], read_trees(doc))
+    return scorer.scores()["brackets_f"]
+
+
+def _text(words: list[Word]) -> str:
+    return "".join(word.text + " " * word.has_space for word in words).strip()
+
+
+if __name__ == "__main__":
+    typer.run(main)
