@@ -16,6 +16,7 @@ from ..doc.universal import doc_sentences
 from ..errors import InputError
 from ..io.sources import read_lines
 from ..pipeline.corpus import read_doc_bin
+from ..pipeline.loading import SPACED_LANGUAGES
 from ..trees.reading.formats.conllu import conllu_sentences
 from ..trees.reading.report import Report
 from ..trees.tree import Tree
@@ -33,7 +34,7 @@ LONGEST_SENTENCE = 120
 _RETOKENISED = 0.4
 #: The tokenizer for each language whose own needs a package. For Japanese and Thai there is none:
 #: those packages cut words much as the treebanks do.
-_TOKENIZERS = {"ko": "xx", "vi": "xx", "ja": None, "th": None}
+_TOKENIZERS = dict.fromkeys(SPACED_LANGUAGES, "xx") | {"ja": None, "th": None}
 
 Sentences = list[list[Word]]
 

@@ -49,8 +49,8 @@ class Base(nn.Module):
         super().__init__()
         if missing := missing_libraries():
             raise InputError(
-                f"A model over {name} needs {' and '.join(missing)}. Run `{INSTALL}`, "
-                "or use en_sm, which needs nothing."
+                f"A model over {name} needs {' and '.join(missing)}. Run `{INSTALL}`. "
+                "For English, en_sm needs nothing."
             )
         self.name, self.revision = stored.get("name", name), stored.get("revision")
         self._identity = stored.get("identity")

@@ -66,11 +66,9 @@ class Request:
         stored = self.fields.get("correction")
         return Correction.from_json(stored, self.placed.sentence.words) if stored else None
 
-    def parse(self, inference: str | None = None) -> Parse:
+    def parse(self, inference: str = "sampling") -> Parse:
         """Return the model's parse of the sentence, by default its best."""
-        return sentences.parse(
-            self.nlp, self.placed, inference or sentences.best_inference(self.nlp)
-        )
+        return sentences.parse(self.nlp, self.placed, inference)
 
     def current(self) -> Parse:
         """Return the user's tree of the sentence if there is one, and else the model's."""
@@ -163,7 +161,7 @@ def _treebank(request: Request) -> Answer:
 
 
 def _alternatives(request: Request) -> Answer:
-    parse = request.parse("sampling")
+    parse = request.parse()
     rows = []
     for phrases, probability in parse.k_best or ():
         tree = parse.tree.with_phrases(phrases)
@@ -181,7 +179,7 @@ def _alternatives(request: Request) -> Answer:
 
 def _comparison(request: Request) -> Answer:
     """The best tree and the one of this `rank`. Both are bare: only one has function tags."""
-    parse = request.parse("sampling")
+    parse = request.parse()
     k_best, best = parse.k_best or (), parse.tree.without_functions()
     other = best.with_phrases(k_best[request.number("rank", len(k_best))].phrases)
     pairs = (best, other), (other, best)

@@ -24,7 +24,7 @@ from ....trees.labels import EMPTY_TAG, ROOT_WRAPPERS, base_label, function_tags
 from ....trees.reading.single_tree import read_given
 from ....trees.transitions.constraints import ANY
 from ....trees.tree import Phrase, Tree
-from .sentences import Sentence, best_inference, to_doc
+from .sentences import Sentence, to_doc
 
 #: The groups of `doc.spans` from which the page's parsers take their constraints.
 SPAN_KEYS = {"required": "rnng_required", "forbidden": "rnng_forbidden"}
@@ -192,7 +192,7 @@ class Editor:
             for label in (ANY, *labels)
             if base_label(label) == base_label(wrong)
         ]
-        tree = read_trees(next(pipe_with(self.nlp, [doc], inference=best_inference(self.nlp))))[0]
+        tree = read_trees(next(pipe_with(self.nlp, [doc], inference="sampling")))[0]
         tree = _labelled(replace(tree, tags=correction.tree.tags), correction.required)
         return replace(correction, tree=_without(tree, correction.removed))
 

@@ -113,11 +113,6 @@ def _reads_context(nlp: Language) -> bool:
     return can_read and settings.context == "doc"
 
 
-def best_inference(nlp: Language) -> str:
-    """Return the search that gives this pipeline's best trees."""
-    return "sampling" if find_parser(nlp)[1].traits.has_generative else "greedy"
-
-
 def parse(nlp: Language, placed: Placed, inference: str) -> Parse:
     """Parse a sentence, after those before it in its passage."""
     length = len(placed.sentence.words)

@@ -8,7 +8,8 @@ import { surprisalView } from "./surprisal.js";
 import { treeView } from "./tree.js";
 
 const VIEWS = { tree: treeView, alternatives: alternativesView, surprisal: surprisalView, derivation: derivationView };
-const NEEDS_GENERATIVE = ["alternatives", "surprisal"];
+// These show what the model makes of the sentence, whatever the user has corrected.
+const UNCORRECTED = ["alternatives", "surprisal"];
 
 // `given` comes from page.js. If it has `brackets`, the card starts with that tree.
 export function makeCard(given) {
@@ -46,13 +47,13 @@ export function makeCard(given) {
   }
 
   function showMaker() {
-    const isCorrected = steps.current() && !NEEDS_GENERATIVE.includes(current);
+    const isCorrected = steps.current() && !UNCORRECTED.includes(current);
     card.querySelector(".maker").textContent = isCorrected ? `${given.model}, corrected by you` : given.model;
   }
 
   async function make(name) {
-    if (!given.hasGenerative && NEEDS_GENERATIVE.includes(name)) {
-      return [element("p", { className: "quiet" }, `This model has no generative part, so it gives no ${name}.`)];
+    if (!given.hasGenerative && name === "surprisal") {
+      return [element("p", { className: "quiet" }, "This model has no generative part, so it gives no surprisal.")];
     }
     if (wanted && wanted !== (await given.ask("tree", sentence.corrected())).brackets) await sentence.correct({ write: [wanted] });
     wanted = null;
