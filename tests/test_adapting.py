@@ -76,7 +76,7 @@ def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
     [
         (["--paths.start", "bundled"], "width is 32 in the config but 256"),
         (["--paths.start", "nowhere"], "Cannot start from 'nowhere'"),
-        (["--paths.start", "bundled", "--nlp.lang", "de"], "is for English"),
+        (["--paths.start", "en_sm", "--nlp.lang", "de"], "is for English"),
     ],
 )
 def test_a_start_that_does_not_fit_is_refused(corpus, tmp_path, extra, message):

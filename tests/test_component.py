@@ -233,7 +233,7 @@ def test_damaged_cut_and_mismatched_weights_are_named(trained, tmp_path):
 @pytest.mark.parametrize(
     ("language", "config", "message"),
     [
-        ("de", {}, "for English"),
+        ("de", {"pretrained": "en_sm"}, "for English"),
         ("en", {"model": {"generative": {"width": 64}}}, "width is 64 in the config"),
         ("en", {"inference": "best"}, "Unknown inference"),
         ("en", {"samples": 0}, "at least 1"),

@@ -170,7 +170,7 @@ def test_a_wrong_setting_is_refused():
     with pytest.raises(InputError, match="Choose from: stanford, collins, attention"):
         pipeline("universal")
     with pytest.raises(InputError, match="for English"):
-        pipeline("stanford", "de")("Die Katze schläft.")
+        pipeline("stanford", "de", pretrained="en_sm")("Die Katze schläft.")
 
 
 @pytest.mark.parametrize("rules", list(Rules))

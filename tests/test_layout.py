@@ -135,6 +135,11 @@ def test_markup_changes_neither_the_phrases_nor_the_scores(bundled, inference, t
         assert bits == pytest.approx(-doc._.lm_score / math.log(2), abs=0.01)
 
 
+def test_a_dates_day_is_no_list_marker(bundled):
+    tags = [bundled["greedy"](text)[0].tag_ for text in ("25. Sep, 2010", "25. March on.")]
+    assert tags[0] != tags[1] == "NFP"
+
+
 def test_spacys_tokens_are_parsed_without_their_markup_too(bundled):
     doc = bundled["greedy"]("**Note:** the **bridge** opened in 1932.[2] It is old.")
     assert len(doc._.trees) == 2 and spacy_rnng.predicates(doc)[-2].subject.text == "the **bridge**"

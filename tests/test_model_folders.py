@@ -97,8 +97,6 @@ def test_a_saved_pipeline_outlives_the_folder_that_it_came_from(folder, tmp_path
 
 
 def test_the_default_is_that_of_the_language(folder, monkeypatch):
-    with pytest.raises(InputError, match=r"has no weights.*language is 'de'"):
-        pipeline("de")("Hallo")
     with pytest.raises(InputError, match="en_sm is for English, and this pipeline's language"):
         pipeline("de", pretrained="en_sm")("Hallo")
     edit_manifest(
@@ -107,6 +105,18 @@ def test_the_default_is_that_of_the_language(folder, monkeypatch):
     edit_manifest(folder, default=True)
     monkeypatch.setattr(catalogue, "FOLDER", folder.parent)
     assert [parser_of(pipeline(code)).source.name for code in ("en", "de")] == ["en_tiny", "xx"]
+
+
+def test_lang_chooses_a_commands_model_and_tokenizer(for_any_language):
+    def words(language):
+        result = rnng("parse", "-", "--lang", language, "--format", "jsonl", *anyhow, stdin=text)
+        return json.loads(result.stdout)["words"]
+
+    text, anyhow = "l'eau z.B. 猫狗", ["--any-language"]
+    assert words("fr")[:2] == ["l'", "eau"] and words("zh")[-2:] == ["猫", "狗"]
+    # spaCy's own tokenizer for Korean needs further packages.
+    assert words("ko")[-1] == "猫狗"
+    assert "no language 'qq'" in rnng("parse", "-", "--lang", "qq", stdin=text, status=1).stderr
 
 
 def test_a_default_of_another_shape_loads_saves_and_loads_again(for_any_language, tmp_path):

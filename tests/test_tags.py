@@ -129,6 +129,13 @@ def test_noun_chunks_come_from_the_tree_where_there_are_no_relations():
     assert chunks(doc[5:8]) == ["Windows 11"]
 
 
+def test_noun_chunks_come_from_the_tree_where_spacy_has_no_rules_for_them():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("rnng_parser", source=pipeline(None))
+    doc = Doc(nlp.vocab, ["Old", "dogs", "sleep"], heads=[1, 2, 2], deps=["amod", "nsubj", "ROOT"])
+    assert chunks(nlp(doc)) == ["Old dogs"]
+
+
 def test_noun_chunks_beside_another_parser(nlp):
     theirs = {
         "pos": re.split(" ", "PRON AUX PART DET ADJ NOUN"),

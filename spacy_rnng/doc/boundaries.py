@@ -24,6 +24,8 @@ _DOTTED_LETTERS = re.compile(r"([^\W\d]{1,2}\.)+[^\W\d]{1,2}")
 _LOOKAHEAD = 5
 # A tokenizer that leaves the full stop on a word this short takes it for an abbreviation.
 _LONGEST_ABBREVIATION = 6
+# Where a language's abbreviations are not listed, a word this short may be one.
+_LONGEST_UNLISTED = 4
 
 
 class Paragraph:
@@ -124,7 +126,8 @@ class Paragraph:
             return not (is_enclosed and first == end and self._names_speaker(first))
         if "…" in ending or ending.startswith(".."):
             # A pause as often as an end, and `I` has its capital either way.
-            return following[0].isupper() and following != "I"
+            has_no_case = unicodedata.category(following[0]) == "Lo"
+            return (following[0].isupper() and following != "I") or has_no_case
         if is_enclosed:
             return not following[0].islower() or self._is_lower_case()
         return self._is_full_stop(stop, stem, first)
@@ -161,8 +164,15 @@ class Paragraph:
                 or lower in self.language.abbreviations
                 or (len(word) == 1 and word.isupper() and previous != "°")
                 or _DOTTED_LETTERS.fullmatch(word) is not None
+                or self._seems_abbreviated(word, following)
             )
         return following in self.language.openers if is_abbreviation else True
+
+    def _seems_abbreviated(self, word: str, following: str) -> bool:
+        """Whether a short word has a small letter after it, in a text that uses capitals."""
+        is_short = word.isalpha() and len(word) <= _LONGEST_UNLISTED
+        goes_on = following[0].islower() and not self._is_lower_case()
+        return is_short and goes_on and not self.language.knows_abbreviations
 
     def _is_lower_case(self) -> bool:
         """Whether the sentence began without a capital, so that the next one may too."""

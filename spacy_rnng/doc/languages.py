@@ -25,9 +25,9 @@ class Conventions(NamedTuple):
     #: Those that spaCy's tokenizer knows, in their exact case.
     known_abbreviations: frozenset[str] = frozenset()
     #: Others that can end a sentence, in lower case like all the following.
-    abbreviations: frozenset[str] = _word_set("etc dr")
+    abbreviations: frozenset[str] = _word_set("etc")
     #: Abbreviations that introduce what follows them, and so never end a sentence.
-    prefixes: frozenset[str] = _word_set("mr mrs mme mlle prof e.g i.e cf vs p.s")
+    prefixes: frozenset[str] = _word_set("mr mrs mme mlle dr prof e.g i.e cf vs p.s")
     #: Abbreviations before a number, most of which are ordinary words elsewhere.
     number_prefixes: frozenset[str] = _word_set("no nr fig vol pp art tab tel")
     speech_verbs: frozenset[str] = frozenset()
@@ -35,6 +35,8 @@ class Conventions(NamedTuple):
     dangling: frozenset[str] = frozenset()
     #: Whether an ordinal is written with a full stop: `am 3. Oktober`.
     has_ordinals: bool = False
+    #: Whether the lists above have its usual abbreviations. If not, any short word may be one.
+    knows_abbreviations: bool = False
 
 
 _ENGLISH = Conventions(
@@ -66,6 +68,7 @@ _ENGLISH = Conventions(
         "gasped roared growled protested interrupted suggested insisted echoed"
     ),
     dangling=_word_set("the a an and or nor but of than my your our their its whose because &"),
+    knows_abbreviations=True,
 )
 _ORDINAL_LANGUAGES = _word_set("cs da de et fi fo hr hu is lb lv nb nn pl sk sl sr tr")
 

@@ -53,15 +53,15 @@ def _has_trees(doc: Doc) -> bool:
 
 
 def phrase_chunks(text: Doc | Span) -> Iterator[Chunk]:
-    """Yield the base noun phrases of the trees, unless another parser has labelled the Doc."""
-    doc = text.doc
-    if _has_trees(doc) and {token.dep_ for token in text} <= _NO_RELATIONS:
+    """Yield the base noun phrases of the trees, unless spaCy's chunks can read the relations."""
+    doc, chunks = text.doc, _spacys_chunks(text.doc)
+    if _has_trees(doc) and (not chunks or {token.dep_ for token in text} <= _NO_RELATIONS):
         for whole, view in sentences_in(text, "noun_chunks"):
             for first, after in base_noun_phrases(view.parse.tree):
                 start, end = view.leaves[first], view.leaves[after - 1] + 1
                 if whole.start <= start and end <= whole.end:
                     yield start, end, doc.vocab.strings.add("NP")
-    elif chunks := _spacys_chunks(doc):
+    elif chunks:
         yield from chunks(text)
     else:
         raise NotImplementedError(Errors.E894.format(lang=doc.lang_))

@@ -156,6 +156,8 @@ class RNNGParser(PretrainedPipe):
         for doc, parses in zip(docs, predictions):
             write_parses(doc, parses)
             fill_tags(doc, parses, overwrite=self.overwrite_tags)
+            if doc.vocab is not self.vocab:  # It is sourced from another pipeline.
+                use_noun_chunks(doc, stanford=False)
             if self.rules:
                 set_dependencies(doc, parses, self.rules)
             for key, pattern in self.spans.items():

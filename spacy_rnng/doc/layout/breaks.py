@@ -7,6 +7,7 @@ lines around the break, so one text may hold prose, lists and chat, and the time
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -25,6 +26,7 @@ _USUAL_WIDTH = 58
 _RAGGED_LINES = 3
 #: A greeting or a farewell has at most so many words before its comma.
 _GREETING_WORDS = 4
+_MONTH_AND_YEAR = re.compile(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*[.,]* \d{4}")
 _NUMERALS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", ""]
 
 
@@ -47,7 +49,8 @@ class Block:
             near = bullets[max(number - _WINDOW, 0) : number + _WINDOW + 1]
             if line.bullet and near.count(line.bullet) > 1:
                 continue
-            is_word = label.isupper() or (label.isdecimal() and self.language.has_ordinals)
+            is_ordinal = self.language.has_ordinals or _MONTH_AND_YEAR.match(line.content)
+            is_word = label.isupper() or (label.isdecimal() and is_ordinal)
             if (is_word and not line.bullet and f"{label}." in line.text[: line.marker_end]) or (
                 number and self._awaits_more(number - 1)
             ):
