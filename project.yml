@@ -4,9 +4,9 @@ description: >-
   `spacy project run train . --vars.treebank masc`. docs/training.md describes each.
 
 vars:
-  # sample, masc, craft or ptb, or any other name for files of your own.
+  # sample, masc, craft, icon or ptb, or any other name for files of your own.
   treebank: sample
-  # A file, folder or archive. ptb and your own treebanks need it. MASC and CRAFT can be fetched.
+  # A file, folder or archive. ptb and your own treebanks need it. The others are fetched.
   source: ""
   # A table of which files are train, dev and test. docs/training.md says what holds without one.
   split_table: ""
@@ -26,6 +26,8 @@ vars:
   masc_commit: d0363fe147fab21147c1ab40aa7e20aa3fd14aaa
   craft_repo: https://github.com/UCDenver-ccp/CRAFT
   craft_commit: 2abe82b8bb8089448b84937d5f61d8c218011322
+  icon_repo: https://github.com/aisingapore/seacorenlp-data
+  icon_commit: 2dc73fa0bac510ede0d28855d644fcc0cbae658d
 
   # For the workflows `teacher`, `distill` and `en_sm`. docs/adapting.md describes each.
   craft_source: ""
@@ -65,6 +67,9 @@ assets:
   - dest: assets/craft
     extra: true
     description: The CRAFT treebank (Verspoor et al. 2012, CC BY 3.0), fetched by `prepare`.
+  - dest: assets/icon
+    extra: true
+    description: The Indonesian treebank ICON (Lim et al. 2023, CC BY-SA 4.0), fetched by `prepare`.
   - dest: assets/sst
     extra: true
     description: The Stanford Sentiment Treebank (Socher et al. 2013), fetched by `prepare-sentiment`.
@@ -122,6 +127,7 @@ commands:
         "--source=${vars.source}" "--split-table=${vars.split_table}" "--preset=${vars.preset}"
         "--encoding=${vars.encoding}" "--origin=masc=${vars.masc_repo}@${vars.masc_commit}"
         "--origin=craft=${vars.craft_repo}@${vars.craft_commit}"
+        "--origin=icon=${vars.icon_repo}@${vars.icon_commit}"
 
   - name: train-discriminative
     help: Train the model that proposes trees and predicts tags, or resume its run.
@@ -201,6 +207,7 @@ commands:
         "--source=${vars.source}" "--split-table=${vars.split_table}" "--preset=${vars.preset}"
         "--encoding=${vars.encoding}" "--origin=masc=${vars.masc_repo}@${vars.masc_commit}"
         "--origin=craft=${vars.craft_repo}@${vars.craft_commit}"
+        "--origin=icon=${vars.icon_repo}@${vars.icon_commit}"
 
   - name: label
     help: Have the teacher parse the text and keep its vectors, or go on with it.

@@ -109,14 +109,14 @@ def test_the_default_is_that_of_the_language(folder, monkeypatch):
 
 def test_lang_chooses_a_commands_model_and_tokenizer(for_any_language):
     def words(language):
-        result = rnng("parse", "-", "--lang", language, "--format", "jsonl", *anyhow, stdin=text)
+        result = rnng("parse", "-", "--lang", language, "--format", "jsonl", *anyhow, input=text)
         return json.loads(result.stdout)["words"]
 
     text, anyhow = "l'eau z.B. 猫狗", ["--any-language"]
     assert words("fr")[:2] == ["l'", "eau"] and words("zh")[-2:] == ["猫", "狗"]
     # spaCy's own tokenizer for Korean needs further packages.
     assert words("ko")[-1] == "猫狗"
-    assert "no language 'qq'" in rnng("parse", "-", "--lang", "qq", stdin=text, status=1).stderr
+    assert "no language 'qq'" in rnng("parse", "-", "--lang", "qq", input=text, status=1).stderr
 
 
 def test_a_default_of_another_shape_loads_saves_and_loads_again(for_any_language, tmp_path):

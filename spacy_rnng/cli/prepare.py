@@ -22,14 +22,14 @@ To train on MASC, or on trees of your own:
 
 @reporting_errors()
 def prepare(
-    treebank: str = typer.Argument(..., help="sample, masc, craft, sst, ptb or a name of yours."),
+    treebank: str = typer.Argument(..., help="sample, masc, craft, icon, sst, ptb or your own."),
     output: Path = typer.Argument(..., help="The folder to write."),
     source: str = typer.Option("", help="A file, folder or archive. Default: assets/TREEBANK."),
     split_table: str = typer.Option("", help="A table of which files are train, dev and test."),
     preset: str = typer.Option("", help="Default: the treebank's name if it is one, or penn."),
     encoding: str = ENCODING,
     origin: list[str] = typer.Option(
-        [], metavar="NAME=URL@COMMIT", help="The git repository of masc, craft or sst."
+        [], metavar="NAME=URL@COMMIT", help="The git repository of a treebank to fetch."
     ),
     stand_in: Path | None = typer.Option(
         None, help="A corpus of a teacher's trees, to divide in place of the sample."

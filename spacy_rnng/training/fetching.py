@@ -40,6 +40,7 @@ CORPORA = {
     "craft": Corpus(
         "CRAFT (Verspoor et al. 2012, CC BY 3.0)", "structural-annotation/treebank/penn", ["*.tree"]
     ),
+    "icon": Corpus("ICON (Lim et al. 2023, CC BY-SA 4.0)", "id/constituency", ["*.txt"]),
     "sst": Corpus("the Stanford Sentiment Treebank (Socher et al. 2013)", "fiveclass", ["*.txt"]),
 }
 
