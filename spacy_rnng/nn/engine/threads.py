@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from ctypes import c_ulong, py_object, pythonapi
-from threading import Barrier, Lock, get_ident
+from threading import Barrier, Lock, get_ident, local
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 
 _STARTING = Lock()
 _WAIT_SECONDS = 0.2
+_helpers = local()
 
 
 def thread_count() -> int:
@@ -34,12 +36,23 @@ def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def share_out(function: Callable[..., object], count: int, *arguments: Iterable) -> None:
-    """Call `function` as `map` would, in `count` threads. It is for short calls into C."""
-    if count < 2:
-        list(map(function, *arguments))
-    else:
-        with ThreadPoolExecutor(count) as pool:
-            list(pool.map(function, *arguments))
+    """Call `function` as `map` would, in `count` threads. It is for short calls into C.
+
+    Starting a thread takes as long as such a call. So the caller works too, and keeps its helpers.
+    """
+    calls = iter(list(zip(*arguments)))
+
+    def work() -> None:
+        for call in calls:
+            function(*call)
+
+    # A forked process has its parent's pools, but not their threads.
+    if count > 1 and getattr(_helpers, "process", None) != os.getpid():
+        _helpers.process, _helpers.pool = os.getpid(), ThreadPoolExecutor(os.cpu_count())
+    others = [_helpers.pool.submit(work) for _ in range(count - 1)]
+    work()
+    for future in others:
+        future.result()
 
 
 def map_in_threads(
