@@ -110,7 +110,7 @@ def test_the_default_is_that_of_the_language(folder, monkeypatch):
 def test_lang_chooses_a_commands_model_and_tokenizer(for_any_language):
     def words(language):
         result = rnng("parse", "-", "--lang", language, "--format", "jsonl", *anyhow, input=text)
-        return json.loads(result.stdout)["words"]
+        return [word for line in result.stdout.splitlines() for word in json.loads(line)["words"]]
 
     text, anyhow = "l'eau z.B. 猫狗", ["--any-language"]
     assert words("fr")[:2] == ["l'", "eau"] and words("zh")[-2:] == ["猫", "狗"]
