@@ -37,6 +37,7 @@ LAYOUTS = [
     "hey are you there\n¦yeah what are you up to\n¦nothing much\n¦want to eat?\n¦sure.",
     "Dear Ann,\n¦Thanks for the book.\n¦Best wishes,\n¦Bo",
     "> Can you come\n> on Monday?\n¦yes i can",
+    "> It rained.\n>\n¦> We left.\n> >\n¦Bye",
     "Buy milk\n¦call the bank\n¦pay the rent",
     "(2) a. Who did you see?\n    ¦b. *Who did you see Ann and?\n    ¦c. ??Who left",
     "(1) a. Ann left. ¦b. *Left Ann. ¦c. ??Ann did left.",

@@ -15,6 +15,8 @@ from .inline import Mark, inline_marks
 from .lines import LABEL, Line, read_lines
 
 _LABEL_IN_LINE = regex.compile(rf"""[.!?:]["”)]?[ \t]+\K{LABEL}(?=[ \t]+[*?#%]*\p{{Lu}})""")
+#: It is blank to `read_lines`, and parts the paragraphs of a quotation.
+_EMPTY_QUOTED_LINE = regex.compile(r"(?m)^[ \t]*+>[> \t]*+(?=\r?$)")
 
 
 class TextLayout(NamedTuple):
@@ -48,6 +50,7 @@ def find_layout(text: str, language: str, line_breaks: LineBreaks) -> TextLayout
     edges = [edge for line in lines for edge in line.cell_edges]
     marks = [Mark(line.start, line.start + line.marker_end) for line in lines if line.marker_end]
     marks += [*(Mark(edge, edge + 1) for edge in edges), *_later_labels(lines)]
+    marks += [Mark(*found.span()) for found in _EMPTY_QUOTED_LINE.finditer(text)]
     return TextLayout(breaks, edges, [*marks, *inline_marks(text)])
 
 
