@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 import warnings
 from collections.abc import Iterator
@@ -17,29 +18,32 @@ _NO_PROSE = (
 )
 _BLOCKS = (
     "p, div, h1, h2, h3, h4, h5, h6, li, dt, dd, td, th, caption, figcaption, blockquote, hr, ul, "
-    "ol, table, address, article, aside, details, summary, footer, header, main, section, pre"
+    "ol, table, address, article, aside, details, summary, footer, header, main, section, pre, "
+    "figure, center, form, fieldset, legend, nav, button"
 )
 #: Stand-ins for the two kinds of break, while HTML's runs of whitespace become one space.
 _PARAGRAPH, _LINE = "\u2029", "\u2028"
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n\w[\w-]* ?[:=].*?\n\1\n", re.DOTALL)
 #: A subtitle that comes so many milliseconds after the one before it starts a paragraph.
 _PAUSE = 2000
+#: A cue of WebVTT from its times on, and the time of a word within it.
+_CUE, _WORD_TIME = re.compile(r"^.*-->.*(?:\n.+)*", re.MULTILINE), re.compile(r"<[\d:.]+>")
 _IS_SOUND = re.compile(r"\[.*\]|\(.*\)|[♪♫].*", re.DOTALL).fullmatch
 
 
-def html_paragraphs(html: str) -> Iterator[str]:
+def html_paragraphs(source: str) -> Iterator[str]:
     """Yield the text of each block. Code within a sentence stays, as it is part of that."""
     from bs4 import BeautifulSoup
 
     with warnings.catch_warnings(action="ignore"):  # It advises its callers on other parsers.
-        page = BeautifulSoup(html, "html.parser")
+        page = BeautifulSoup(source, "html.parser")
+    for element in page.select(_NO_PROSE):
+        element.clear()
     for block in page.select(_BLOCKS):
-        block.insert_before(_PARAGRAPH)
+        block.insert(0, _PARAGRAPH)
         block.append(_PARAGRAPH)
     for line_break in page.select("br"):
-        line_break.replace_with(_LINE)
-    for element in page.select(_NO_PROSE):
-        element.extract()
+        line_break.append(_LINE)
     for block_text in page.get_text().split(_PARAGRAPH):
         lines = (" ".join(line.split()) for line in block_text.split(_LINE))
         yield from filter(None, map(str.strip, "\n".join(lines).split("\n\n")))
@@ -68,11 +72,14 @@ def subtitle_paragraphs(subtitles: str) -> Iterator[str]:
     """Yield what is said between two pauses. A sentence may run across several subtitles."""
     import pysubs2
 
+    # pysubs2 reads WebVTT like SubRip, and would take its notes and cue names for speech.
+    if subtitles.lstrip().startswith("WEBVTT"):
+        subtitles = _WORD_TIME.sub("", "\n\n".join(["WEBVTT", *_CUE.findall(subtitles)]))
     try:
         events = pysubs2.SSAFile.from_string(subtitles).events if subtitles.strip() else []
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
         raise InputError(f"it holds no readable subtitles ({error}).") from None
-    cues = [(event, event.plaintext.strip()) for event in events if event.is_text]
+    cues = [(event, html.unescape(event.plaintext).strip()) for event in events if event.is_text]
     # Without punctuation, only the subtitles' edges say where a sentence may end.
     is_punctuated = any(text.endswith(tuple(".!?。！？")) for _, text in cues)
     paragraph, previous_end, was_sound = "", 0, False
