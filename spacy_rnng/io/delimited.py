@@ -13,6 +13,8 @@ from ..errors import InputError
 _DELIMITERS = "\t;,|\x1f"
 #: The header is sought among this many rows.
 _TITLE_ROWS = 30
+#: `csv` would stop at 131,072 characters, less than a chapter. This is the most that Windows takes.
+_LONGEST_CELL = 2**31 - 1
 
 #: Whether a cell is the name of a column that the caller needs.
 IsName = Callable[[str], bool]
@@ -35,8 +37,10 @@ def read_rows(
 
     quoting: `False` makes quotation marks text like any other. `True` says that the user has
         that choice, as `--no-quoting`, so that a message may advise it.
-    has_paragraphs: cells of several lines are usual, and so no sign of a stray quotation mark.
+    has_paragraphs: cells of several lines are usual. They are then a sign of a stray quotation
+        mark only if tabs make rows of them, since prose has commas and indents but no other tabs.
     """
+    csv.field_size_limit(_LONGEST_CELL)
     headers = {}
     for delimiter in _DELIMITERS:
         rows = [Row(n, _cells(line, delimiter)) for n, line in enumerate(lines[:_TITLE_ROWS], 1)]
@@ -52,13 +56,26 @@ def read_rows(
 
 
 def find_header(rows: Sequence[Row], is_name: IsName) -> Row | None:
-    """Return the first row with a needed name that does not look like a title."""
-    named = [row for row in rows[:_TITLE_ROWS] if any(map(is_name, _texts(row)))]
+    """Return the first row with a needed name that looks like neither a title nor data."""
+    top = [_texts(row) for row in rows[:_TITLE_ROWS]]
+
+    def is_header(number: int) -> bool:
+        """`text` is no name in a column `type` that has it several times, under a full row."""
+        cells = top[number]
+        is_under_a_row = any(
+            sum(map(bool, above)) >= sum(map(bool, cells)) for above in top[:number]
+        )
+        others = [other for other in top if other != cells] if is_under_a_row else []
+        return any(
+            is_name(cell) and not any(other[column : column + 1] == [cell] for other in others)
+            for column, cell in enumerate(cells)
+        )
 
     def is_like_a_title(row: Row) -> tuple[bool, bool]:
         first, *others = filter(None, _texts(row))
         return not others, not others and " " in first
 
+    named = (rows[number] for number in range(len(top)) if is_header(number))
     return min(named, key=is_like_a_title, default=None)
 
 
@@ -84,7 +101,9 @@ def _rows_under(
         for cells in reader:
             spanned = lines[last : header.line + reader.line_num]
             separators = {line.count(delimiter) for line in spanned}
-            if len(spanned) > 1 and not has_paragraphs and separators == {len(header.cells) - 1}:
+            is_indented = any(line.startswith("\t") for line in spanned)
+            may_be_prose = has_paragraphs and (delimiter != "\t" or is_indented)
+            if len(spanned) > 1 and not may_be_prose and separators == {len(header.cells) - 1}:
                 raise csv.Error("a quotation mark makes one cell of several rows")
             if cells:
                 yield Row(last + 1, cells)

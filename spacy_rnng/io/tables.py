@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from itertools import chain, count
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -24,6 +24,11 @@ OTHER_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".docx", ".doc", ".rtf", 
 _SHOWN_DIGITS = 11
 #: The key in a workbook's `attrs` of the first `Typed` cell's address in each column.
 TYPED = "typed_cells"
+#: How Excel stores a control character, such as the carriage return of a pasted text.
+_ESCAPE = re.compile("_x(00[01][0-9A-F])_")
+
+#: Its path, or its bytes in an object whose `str` is its name.
+Workbook = Path | IO[bytes]
 
 
 class Typed(NamedTuple):
@@ -104,7 +109,7 @@ def read_delimited(
     return None if found is None else _frame(*found, source)
 
 
-def read_excel(path: Path, is_name: IsName, sheet: str | None = None) -> pd.DataFrame | None:
+def read_excel(path: Workbook, is_name: IsName, sheet: str | None = None) -> pd.DataFrame | None:
     """Like `read_delimited`, for the named sheet or the only one with such a header."""
     tables = {}
     for name, rows in _sheets(path):
@@ -112,7 +117,8 @@ def read_excel(path: Path, is_name: IsName, sheet: str | None = None) -> pd.Data
             tables[name] = header.cells, [row for row in rows if row.line > header.line]
     if len(tables) > 1:
         raise InputError(
-            f"{path} has tables on the sheets {', '.join(tables)}. Name one with --sheet."
+            f"{path}: it has tables on the sheets {', '.join(tables)}. Save each as a file, "
+            "or in `surprisal` name one with --sheet."
         )
     if sheet is not None and not tables:
         raise InputError(f"{path} has no sheet {sheet!r} with a table. Check --sheet and --column.")
@@ -127,7 +133,7 @@ def check_format(path: Path) -> None:
         )
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
+def _sheets(path: Workbook) -> Iterator[tuple[str, list[Row]]]:
     """Yield each sheet's name and rows. A cell that has only formatting does not count."""
     import openpyxl
 
@@ -143,7 +149,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
         raise InputError(f"{path} is no readable Excel workbook ({error}).") from None
 
 
-def _sheet_rows(path: Path, results: Any, formulas: Any) -> list[Row]:
+def _sheet_rows(path: Workbook, results: Any, formulas: Any) -> list[Row]:
     # The size that a sheet states for itself includes its formatting.
     results.reset_dimensions()
     formulas.reset_dimensions()
@@ -158,7 +164,7 @@ def _sheet_rows(path: Path, results: Any, formulas: Any) -> list[Row]:
     return [Row(line, [filled.get(line, {}).get(column, "") for column in used]) for line in lines]
 
 
-def _value(path: Path, result: Any, source: Any) -> Any:
+def _value(path: Workbook, result: Any, source: Any) -> Any:
     value = result.value
     if value is None and result.data_type in ("s", "str"):
         return ""  # The formula's result is empty.
@@ -171,8 +177,10 @@ def _value(path: Path, result: Any, source: Any) -> Any:
         is_shown = (is_plain and "e" not in str(value)) or (
             result.number_format == "0" and is_text(value)
         )
+    elif result.data_type == "s":
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value)
     else:
-        is_shown = result.data_type == "s"
+        is_shown = False
     return (
         value
         if is_shown
