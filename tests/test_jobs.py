@@ -31,8 +31,8 @@ from spacy_rnng import to_frame
 from spacy_rnng.doc.records import doc_from_words
 from spacy_rnng.jobs.chunks import Job
 from spacy_rnng.jobs.docbins import write_docbin
+from spacy_rnng.jobs.earlier_work import sentences_in
 from spacy_rnng.jobs.journal import Journal
-from spacy_rnng.jobs.sentences import sentences_in
 from spacy_rnng.pipeline.corpus import TreeCorpus
 
 FAST = ["--inference", "greedy", "--format", "jsonl"]

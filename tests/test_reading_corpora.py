@@ -72,7 +72,8 @@ I thought that the train
 """
 SAID = ["I thought that the train had already left.", "[door slams]", "- Who is it?\n- Me."]
 VTT = "WEBVTT\n\n00:01.000 --> 00:02.000 line:0\n<v Ann>so we left\n\n"
-VTT += "00:02.000 --> 00:03.000\nit rained\n"
+VTT += "NOTE check this\n\n3f2a/13-0\n00:02.000 --> 00:03.000\nit<00:02.500> rained &amp; hailed\n"
+LONG = "Birds sing." * 15_000
 
 
 @pytest.fixture(autouse=True)
@@ -128,7 +129,10 @@ def table(*arguments, status=0):
             ["The mill", "It was built in 1788.", "Café\nopen", "daily", "after", "tea", "cake"],
         ),
         ("a.srt", SRT, SAID),
-        ("a.vtt", VTT, ["so we left", "it rained"]),
+        ("a.vtt", VTT, ["so we left", "it rained & hailed"]),
+        ("b.html", "<center>Menu</center><form>Tea<button>Buy</button>", ["Menu", "Tea", "Buy"]),
+        pytest.param("b.csv", f"text\n{LONG}\n", [LONG], id="long cell"),
+        ("a.tsv", 'id\ttext\n1\t"One.\n\tTwo."\n', ["One.\n\tTwo."]),
         ("a.txt", "One.\n\n* * *\n\nTwo.\n", ["One.", "Two."]),
         ("a.csv", 'text\n"One.\n\nTwo."\nThree, four.\n', ["One.\n\nTwo.", "Three, four."]),
     ],
@@ -154,6 +158,46 @@ def test_complexity_gives_each_row_of_a_table_a_row_with_its_other_columns(name)
     ]
     assert list(rows[0])[:5] == ["Filename", "id", "S (2)", "W", "S"]
     assert "--text-field" in table("complexity", name, status=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "id,type,message\n1,text,Hi.\n2,image,\n3,text,Bye.\n", "no column 'text'"),
+        ("a.tsv", 'id\ttext\n1\t"Stop it.\n2\tHe is 6 feet 2"\n', "line 2: a quotation mark"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_named(name, content, cause):
+    Path(name).write_text(content)
+    assert cause in table("complexity", name, status=1)[1]
+
+
+def test_a_carriage_return_in_a_workbook_is_no_word():
+    pd.DataFrame({"text": ["One._x000D_\nTwo."]}).to_excel("a.xlsx", index=False)
+    assert texts("a.xlsx") == ["One.\r\nTwo."]
+
+
+def test_a_column_named_id_stays_if_another_gives_the_ids():
+    Path("a.csv").write_text("id,key,text\n7,a,Birds sing.\n")
+    (row,), _ = table("parse", "a.csv", "--id-field", "key", "--format", "segments")
+    assert (row["id"], row["id (2)"]) == ("a", "7")
+
+
+def test_complexity_reads_each_file_of_this_folder_once_and_writes_a_workbook(monkeypatch):
+    Path("in/a.txt").write_text("(S (NP (NNS Birds)) (VP (VBP sing)))")
+    Path("in/b.txt").write_text("Trains are cheap here.")
+    monkeypatch.chdir("in")
+    rnng("complexity", ".", "-o", "../out.xlsx", *GREEDY)
+    found = pd.read_excel("../out.xlsx")[["Filename", "W"]]
+    assert found.values.tolist() == [["a.txt", 2], ["b.txt", 4]]
+
+
+@pytest.mark.parametrize("command", ["search NP", "complexity", "convert --format brackets"])
+def test_no_output_replaces_a_file_that_is_read_from_a_folder(command):
+    tree = "(S (NP-SBJ (NNS Birds)) (VP (VBP sing)))"
+    Path("in/a.mrg").write_text(tree)
+    assert "--output" in rnng(*command.split(), "in", "-o", "in/a.mrg", status=1).stderr
+    assert Path("in/a.mrg").read_text() == tree
 
 
 def test_parse_and_search_keep_a_rows_other_columns():

@@ -1,9 +1,10 @@
 """`spacy rnng complexity`: a row of syntactic complexity for each text."""
 
 import warnings
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, InputWarning
 from ..io.texts import LineBreaks
@@ -48,13 +49,11 @@ def complexity(
     text_field: str = TEXT_FIELD,
     id_field: str = ID_FIELD,
 ) -> None:
-    """Write a CSV row for each text: L2SCA's counts and indices, then Yngve, Frazier and depth."""
-    import pandas as pd
-
-    from ..io import spreadsheets
+    """Write a row for each text: L2SCA's counts and indices, then Yngve, Frazier and depth."""
     from ..io.corpus import Reader
+    from ..io.spreadsheets import write_table
     from ..io.tables import distinct_names
-    from ..pipeline.inputs import read_documents
+    from ..pipeline.inputs import Inputs
     from ..trees.queries.complexity import describe_text
     from ..trees.reading.report import counted
 
@@ -63,33 +62,28 @@ def complexity(
         lambda: load_pipeline(model, gpu_id, language, line_breaks=line_breaks, inference=inference)
     )
     reader = Reader(encoding, text_field=text_field, id_field=id_field)
-    read = partial(
-        read_documents, is_treebank=is_treebank, preset=preset, any_language=any_language
-    )
-    about, measures = [], []
+    inputs = Inputs(load, reader, is_treebank, preset, any_language, each_counts=True)
+    rows: list[tuple[str, dict[str, Any], dict[str, float | None]]] = []
     with open_output(output, files) as file:
-        documents = chain.from_iterable(
-            read(path, load, reader, each_counts=True) for path in files
-        )
+        documents = chain.from_iterable(map(inputs.documents, files))
         for name, parses, row_id, columns in progress(documents, unit="texts"):
             if output:
                 refuse_overwriting(output, [name])
-            row = describe_text(progress(parses, unit="trees"))
-            measures.append({key: value and round(value, _DECIMALS) for key, value in row.items()})
-            about.append((name, columns or ({} if row_id is None else {id_field: row_id})))
-        if not measures:
+            exact = describe_text(progress(parses, unit="trees"))
+            measures = {key: value and round(value, _DECIMALS) for key, value in exact.items()}
+            rows.append((name, columns or ({} if row_id is None else {id_field: row_id}), measures))
+        if not rows:
             raise InputError("No text could be read.")
-        if others := [name for (name, _), row in zip(about, measures) if row["W"] is None]:
+        if others := [name for name, _, measures in rows if measures["W"] is None]:
             warnings.warn(
                 f"L2SCA's columns are empty for {counted(len(others), 'file')}, such as "
                 f"{others[0]}: its counts need the labels and tags of the English Penn Treebank.",
                 InputWarning,
                 stacklevel=1,
             )
-        # As objects, counts stay whole numbers beside empty cells.
-        given = pd.DataFrame([columns for _, columns in about], dtype=object)
-        table = pd.DataFrame(measures, dtype=object)
-        given.columns = distinct_names(["Filename", *table, *given])[1 + len(table.columns) :]
-        table = pd.concat([given, table], axis=1)
-        table.insert(0, "Filename", [name for name, _ in about])
-        spreadsheets.write_delimited(table, file, output.suffix if output else "", raw=raw_cells)
+        given = list(dict.fromkeys(key for _, cells, _ in rows for key in cells))
+        # Where two columns have one name, the input's is the one that gets another.
+        renamed = distinct_names(["Filename", *measures, *given])[1 + len(measures) :]
+        table = [[name, *map(cells.get, given), *values.values()] for name, cells, values in rows]
+        header, suffix = ["Filename", *renamed, *measures], output.suffix if output else ""
+        write_table(header, iter([table]), file.buffer, suffix, title="complexity", raw=raw_cells)

@@ -20,6 +20,8 @@ from ._support import (
 
 
 class Format(StrEnum):
+    """What `convert` can write."""
+
     spacy = "spacy"
     brackets = "brackets"
 
@@ -95,6 +97,9 @@ def convert(
             split.check_complete()
 
     if output_format is Format.brackets:
+        folders = output.resolve().parents if output and output.is_file() else ()
+        if any(Path(treebank).resolve() in folders for treebank in treebanks):
+            raise InputError(f"{output} would be read with its folder. Choose another --output.")
         with open_output(output, inputs) as file:
             trees = map(with_head_marks, read()) if keep_function_tags else read()
             file.writelines(f"{tree.to_brackets()}\n" for tree in trees)

@@ -158,8 +158,8 @@ def _write(
 ) -> None:
     from ..jobs.chunks import REVISIONS
     from ..jobs.docbins import write_docbins
+    from ..jobs.earlier_work import SENTENCE_RULES
     from ..jobs.journal import Journal, Part
-    from ..pipeline.earlier_work import SENTENCE_RULES
     from ..pipeline.fingerprint import config_text, fingerprint
 
     if output is None or is_stream(output):

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache, partial
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,13 @@ from ._options import (
     SOURCES,
     TEXT_FIELD,
 )
-from ._support import is_standard_stream, open_output, progress, reporting_errors
+from ._support import (
+    is_standard_stream,
+    open_output,
+    progress,
+    refuse_overwriting,
+    reporting_errors,
+)
 
 if TYPE_CHECKING:
     from ..trees.queries.patterns import Node
@@ -39,6 +45,8 @@ if TYPE_CHECKING:
 
 
 class Format(StrEnum):
+    """What `search` can write of a match."""
+
     text = "text"
     brackets = "brackets"
     jsonl = "jsonl"
@@ -72,7 +80,7 @@ def search(
 ) -> None:
     """Write one line for each match. Text is parsed first."""
     from ..io.corpus import Reader
-    from ..pipeline.inputs import read_documents
+    from ..pipeline.inputs import Inputs
     from ..trees.queries.patterns import compile_pattern, match
 
     traces = compile_pattern(pattern, exact=exact).has_traces or traces
@@ -81,18 +89,17 @@ def search(
         lambda: load_pipeline(model, gpu_id, language, line_breaks=line_breaks, inference=inference)
     )
     reader = Reader(encoding, text_field=text_field, id_field=id_field)
+    inputs = Inputs(load, reader, is_treebank, preset, any_language)
     if location is None:
         location = len(source) > 1 or (is_standard_stream(output) and sys.stdout.isatty())
-
-    read = partial(
-        read_documents, is_treebank=is_treebank, preset=preset, any_language=any_language
-    )
 
     def sentences() -> Iterator[tuple[dict[str, Any], "Tree"]]:
         has_read = False
         for path in source:
             numbers = itertools.count()
-            for name, documents in itertools.groupby(read(path, load, reader), attrgetter("file")):
+            for name, documents in itertools.groupby(inputs.documents(path), attrgetter("file")):
+                if output:
+                    refuse_overwriting(output, [name])
                 has_read, in_file = True, itertools.count()
                 for _, parses, row_id, columns in documents:
                     row = {} if row_id is None else {"id": row_id, "columns": columns or {}}

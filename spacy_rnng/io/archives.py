@@ -21,21 +21,13 @@ def is_collection(path: Path) -> bool:
     return path.is_dir() or path.name.lower().endswith((*_TAR_SUFFIXES, ".zip"))
 
 
-def members(path: Path, wanted: Callable[[str], bool]) -> Members:
-    """Yield the visible files of a folder or an archive whose base name is `wanted`, by path."""
-    if path.is_dir():
-        return _folder_members(path, wanted)
-    return (_zip_members if path.suffix.lower() == ".zip" else _tar_members)(path, wanted)
-
-
-def _folder_members(folder: Path, wanted: Callable[[str], bool]) -> Members:
-    for name in folder_names(folder, wanted):
-        with open(folder / name, "rb") as stream:
-            yield name, stream
+def members(archive: Path, wanted: Callable[[str], bool]) -> Members:
+    """Yield the visible files of an archive whose base name is `wanted`, by path."""
+    return (_zip_members if archive.suffix.lower() == ".zip" else _tar_members)(archive, wanted)
 
 
 def folder_names(folder: Path, wanted: Callable[[str], bool]) -> list[str]:
-    """The visible files under `folder` whose base name is `wanted`."""
+    """Return the visible files under `folder` whose base name is `wanted`."""
     names: list[str] = []
     visited: set[str] = set()
     for parent, folders, files in os.walk(folder, onerror=_raise, followlinks=True):

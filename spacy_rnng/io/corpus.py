@@ -14,19 +14,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import CountedWarning, IncompleteWarning, InputError
-from . import documents
+from . import documents, tables
 from .archives import is_collection
-from .sources import COMPRESSIONS, Opener, open_files, opened_lines, warn_of_left_out
+from .sources import COMPRESSIONS, Opener, open_files, opened_lines, shown, warn_of_left_out
 from .texts import numbered_texts
 
 _JSON_LINES = (".jsonl", ".ndjson")
-_DELIMITED, _WORKBOOKS = (".csv", ".tsv", ".tab"), (".xlsx", ".xlsm")
+_TABLES = (*tables.TEXT_SUFFIXES, *tables.EXCEL_SUFFIXES)
 _MARKED_UP: dict[str, Callable[[str], Iterator[str]]] = {
     **dict.fromkeys([".html", ".htm", ".xhtml"], documents.html_paragraphs),
     **dict.fromkeys([".md", ".markdown"], documents.markdown_paragraphs),
     **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], documents.subtitle_paragraphs),
 }
-_STRUCTURED = (*_JSON_LINES, *_DELIMITED, *_WORKBOOKS, *_MARKED_UP, ".docx")
+_STRUCTURED = (*_JSON_LINES, *_TABLES, *_MARKED_UP, ".docx")
 #: Formats that hold text but are not read, and how to get it.
 _ADVICE = {
     ".cha": "Get a CHAT file's utterances as plain text with CLAN's `flo` or with pylangacq.",
@@ -139,18 +139,14 @@ class Reader:
         is_inside = is_collection(Path(source))
 
         def is_wanted(name: str) -> bool:
-            others.extend([] if (wanted := bool(select(name))) else [name])
+            if not (wanted := bool(select(name))):
+                others.append(name)
             return wanted
 
         for name, opener in open_files(source, is_wanted):
-            has_records = self.is_json or suffix_of(name) in (
-                *_JSON_LINES,
-                *_DELIMITED,
-                *_WORKBOOKS,
-            )
             found = self._read(name, opener, f"{name}:" * names_file)
             texts = self._without_faults(name, found, others if is_inside else None)
-            yield TextFile(name, texts, has_records)
+            yield TextFile(name, texts, self._suffix(name) in (*_JSON_LINES, *_TABLES))
 
     def warn_of_others(
         self, source: str, names: list[str], is_missed: Callable[[str], object] = may_hold_text
@@ -159,8 +155,11 @@ class Reader:
         advice = dict.fromkeys(self._advice(name) for name in names if is_missed(name))
         warn_of_left_out(source, names, is_missed, " ".join(advice))
 
+    def _suffix(self, name: str) -> str:
+        return ".jsonl" if self.is_json else suffix_of(name)
+
     def _advice(self, name: str) -> str:
-        if suffix_of(name) in (*_DELIMITED, *_WORKBOOKS):
+        if suffix_of(name) in _TABLES:
             return f"A table needs a column {self.text_field!r}, or --text-field."
         return _ADVICE.get(suffix_of(name), "To read a plain text of another suffix, name it.")
 
@@ -192,19 +191,16 @@ class Reader:
             if isinstance(error, _NoTextColumn) and others is not None:
                 others.append(Path(name).name)
             else:
-                report(str(error) if str(error).startswith(_shown(name)) else f"{name}: {error}")
+                report(str(error) if str(error).startswith(shown(name)) else f"{name}: {error}")
 
     def _read(self, name: str, opener: Opener, prefix: str) -> Iterator[Text | str]:
-        suffix = ".jsonl" if self.is_json else suffix_of(name)
-        lines = partial(opened_lines, opener, _shown(name), self.encoding)
+        suffix, lines = self._suffix(name), partial(opened_lines, opener, name, self.encoding)
         if suffix in _ADVICE:
             raise InputError(f"{suffix} files are not read. {_ADVICE[suffix]}")
         if suffix in _JSON_LINES:
             yield from self._records(name, lines(strict=False), prefix)
-        elif suffix in _DELIMITED:
-            yield from self._rows(name, list(lines()), prefix)
-        elif suffix in _WORKBOOKS:
-            yield from self._rows(name, _InMemory(name, opener), prefix)
+        elif suffix in _TABLES:
+            yield from self._rows(name, opener, prefix)
         elif suffix in _STRUCTURED:
             paragraphs = (
                 documents.word_paragraphs(_InMemory(name, opener))
@@ -225,14 +221,14 @@ class Reader:
             return None
         line += text.count("\n", 0, bad.start())
         cause = f"the bytes are not valid {self.encoding} text. Check --encoding."
-        return f"{_shown(name)}, line {line}: {cause}"
+        return f"{shown(name)}, line {line}: {cause}"
 
     def _records(self, name: str, lines: Iterable[str], prefix: str) -> Iterator[Text | str]:
         for line, text in numbered_texts(lines, by_line=True):
             try:
                 yield self._undecoded(name, line, text) or self._from_json(text, f"{prefix}{line}")
             except InputError as error:
-                yield f"{_shown(name)}, line {line}: {error}"
+                yield f"{shown(name)}, line {line}: {error}"
 
     def _from_json(self, line: str, number: str) -> Text:
         try:
@@ -249,16 +245,13 @@ class Reader:
             raise InputError("it holds a null character or half of a surrogate pair.")
         return record
 
-    def _rows(self, name: str, content: list[str] | _InMemory, prefix: str) -> Iterator[Text]:
-        from . import tables
-
-        def is_text(column: str) -> bool:
-            return tables.plain_name(column) == tables.plain_name(self.text_field)
-
-        if isinstance(content, list):
-            frame = tables.read_delimited(content, name, is_text, has_paragraphs=True)
+    def _rows(self, name: str, opener: Opener, prefix: str) -> Iterator[Text]:
+        is_text, is_id = (partial(_is_named, key) for key in (self.text_field, self.id_field))
+        if suffix_of(name) in tables.EXCEL_SUFFIXES:
+            frame = tables.read_excel(_InMemory(name, opener), is_text)
         else:
-            frame = tables.read_excel(content, is_text)  # type: ignore[arg-type]
+            lines = list(opened_lines(opener, name, self.encoding))
+            frame = tables.read_delimited(lines, name, is_text, has_paragraphs=True)
         if frame is None:
             raise _NoTextColumn(
                 f"it has no column {self.text_field!r}. Name one with --text-field."
@@ -266,22 +259,21 @@ class Reader:
         text_column = next(filter(is_text, frame))
         if f"{text_column} (2)" in frame:
             raise InputError(f"it has two columns named {text_column!r}. Rename one.")
-        wanted = tables.plain_name(self.id_field)
-        id_column = next((column for column in frame if tables.plain_name(column) == wanted), None)
+        id_column = next(filter(is_id, frame), "")
         for number, cells in enumerate(frame.itertuples(index=False), 1):
             row = dict(zip(frame, map(tables.cell_text, cells)))
             text = row.pop(text_column)
             yield Text(row.get(id_column) or f"{prefix}{number}", text, row)
 
     def column_names(self, sources: Sequence[str]) -> list[str]:
-        """Return the other columns of all the sources' tables, ahead of reading them."""
+        """Return the tables' columns other than the text and the id, ahead of reading them."""
         names: dict[str, Any] = {}
         for source in sources:
             for name, opener in open_files(source, is_readable):
-                if not self.is_json and suffix_of(name) in (*_DELIMITED, *_WORKBOOKS):
-                    with suppress(InputError):  # Reading will say so.
-                        names |= getattr(next(self._read(name, opener, ""), None), "columns", {})
-        return list(names)
+                if self._suffix(name) in _TABLES:
+                    with suppress(InputError, StopIteration):  # Reading will name any fault.
+                        names |= next(self._rows(name, opener, "")).columns or {}
+        return [name for name in names if not _is_named(self.id_field, name)]
 
 
 class _InMemory(io.BytesIO):
@@ -296,5 +288,5 @@ class _InMemory(io.BytesIO):
         return self._name
 
 
-def _shown(name: str) -> str:
-    return "standard input" if name == "-" else name
+def _is_named(name: str, column: str) -> bool:
+    return tables.plain_name(column) == tables.plain_name(name)

@@ -13,7 +13,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -55,7 +55,7 @@ _PEEK_BYTES = 1 << 16
 _READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
 #: Opens a file, and decompresses it.
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Opener = Callable[[], AbstractContextManager[io.BufferedReader]]
 
 
 class Source(NamedTuple):
@@ -78,10 +78,7 @@ def find_sources(
         gives the files that look like a treebank, and the others' base names go into `left_out`.
         So do CoNLL-U files beside other treebank files, whose sentences they mostly repeat.
     """
-    if str(path) == "-":
-        yield Source("standard input", read_lines(path, encoding=encoding))
-        return
-    path, left_out = Path(path), [] if left_out is None else left_out
+    path, left_out = str(Path(path)), [] if left_out is None else left_out
 
     def is_wanted(name: str) -> bool:
         if select:
@@ -92,30 +89,29 @@ def find_sources(
             return False
         return True
 
-    with _reading(str(path)):
-        path.stat()
-        if not is_collection(path):
-            if select is None or select(path.name):
-                yield Source(str(path), read_lines(path, encoding=encoding))
-            return
-        dependencies: set[str] = set()
-        has_phrases = False
-        for member, name, stream in _member_streams(path, is_wanted):
-            with _reading(name):
-                if not select and _has_dependencies(stream, member):
-                    dependencies.add(member)
-                elif select or has_treebank_name(member) or _has_trees(stream, member):
-                    has_phrases = True
-                    yield Source(name, _lines(stream, name, encoding))
-                else:
-                    left_out.append(Path(member).name)
-        base_names = [Path(member).name for member in dependencies]
-        if has_phrases:
-            left_out += base_names
-        elif dependencies:
-            for member, name, stream in _member_streams(path, set(base_names).__contains__):
-                if member in dependencies:
-                    yield Source(name, _lines(stream, name, encoding))
+    if path == "-" or not is_collection(Path(path)):
+        for name, opener in open_files(path, is_wanted):
+            if name == "-" or select is None or select(Path(name).name):
+                yield Source(shown(name), opened_lines(opener, name, encoding))
+        return
+    dependencies: set[str] = set()
+    has_phrases = False
+    for name, opener in open_files(path, is_wanted):
+        with opener() as stream:
+            if not select and _has_dependencies(stream, name):
+                dependencies.add(name)
+            elif select or has_treebank_name(name) or _has_trees(stream, name):
+                has_phrases = True
+                yield Source(name, _lines(stream, name, encoding))
+            else:
+                left_out.append(Path(name).name)
+    base_names = [Path(name).name for name in dependencies]
+    if has_phrases:
+        left_out += base_names
+    elif dependencies:
+        for name, opener in open_files(path, set(base_names).__contains__):
+            if name in dependencies:
+                yield Source(name, opened_lines(opener, name, encoding))
 
 
 def open_files(path: str, select: Callable[[str], bool]) -> Iterator[tuple[str, Opener]]:
@@ -123,25 +119,36 @@ def open_files(path: str, select: Callable[[str], bool]) -> Iterator[tuple[str, 
 
     Each comes with the function that opens it, so that one which fails does not stop the others.
     """
-    if path == "-":
-        yield path, lambda: nullcontext(sys.stdin.buffer)
-    elif not Path(path).exists():
-        raise InputError(f"{path}: No such file or directory")
-    elif Path(path).is_dir() or not is_collection(Path(path)):
-        names = folder_names(Path(path), select) if Path(path).is_dir() else None
-        for name in [path] if names is None else (str(Path(path, name)) for name in names):
-            yield name, partial(_opened, name, partial(open, name, "rb"))
-    else:
-        with _reading(path):
+    with _reading(path):
+        if path != "-":
+            Path(path).stat()
+        if path == "-" or not is_collection(Path(path)):
+            yield path, partial(_opened, path)
+        elif Path(path).is_dir():
+            for member in folder_names(Path(path), select):
+                name = str(Path(path, member))
+                yield name, partial(_opened, name)
+        else:
             for member, stream in members(Path(path), select):
-                name = f"{path}/{Path(member)}"
-                yield name, partial(_opened, name, partial(nullcontext, stream))
+                name = f"{Path(path)}/{Path(member)}"
+                yield name, partial(_opened, name, stream)
+
+
+def shown(name: str) -> str:
+    """Return what a message calls the file."""
+    return "standard input" if name == "-" else name
 
 
 @contextmanager
-def _opened(name: str, opener: Callable[[], Any]) -> Iterator[IO[bytes]]:
-    with _reading(name), opener() as stream:
-        yield _decompressed(stream, name)
+def _opened(name: str, member: IO[bytes] | None = None) -> Iterator[Any]:
+    """Open a file, standard input or an archive's `member`, and decompress it."""
+    if name == "-":
+        yield sys.stdin.buffer
+        return
+    with _reading(name), member or open(name, "rb") as stream:
+        decompress = COMPRESSIONS.get(Path(name).suffix.lower())
+        inner: Any = decompress(stream) if decompress else stream
+        yield io.BufferedReader(inner, _PEEK_BYTES)
 
 
 def opened_lines(opener: Opener, name: str, encoding: str, strict: bool = True) -> Iterator[str]:
@@ -150,7 +157,7 @@ def opened_lines(opener: Opener, name: str, encoding: str, strict: bool = True) 
     Unless `strict`, bytes that cannot be decoded become lone surrogates, for the caller to find.
     """
     with opener() as stream:
-        yield from _lines(stream, name, encoding, strict)
+        yield from _lines(stream, shown(name), encoding, strict)
 
 
 def warn_of_left_out(
@@ -172,19 +179,7 @@ def warn_of_left_out(
 
 def read_lines(path: str | Path, *, encoding: str) -> Iterator[str]:
     """Yield the lines of one text file, compressed or not, or of standard input for `-`."""
-    if str(path) == "-":
-        yield from _lines(sys.stdin.buffer, "standard input", encoding)
-        return
-    with _reading(str(path)), open(path, "rb") as file:
-        yield from _lines(_decompressed(file, str(path)), str(path), encoding)
-
-
-def _member_streams(
-    path: Path, is_wanted: Callable[[str], bool]
-) -> Iterator[tuple[str, str, io.BufferedReader]]:
-    """Yield each wanted file's path within a folder or an archive, its full name, and its bytes."""
-    for member, stream in members(path, is_wanted):
-        yield member, f"{path}/{Path(member)}", _decompressed(stream, member)
+    return opened_lines(partial(_opened, str(path)), str(path), encoding)
 
 
 def _start(stream: io.BufferedReader) -> bytes:
@@ -207,12 +202,6 @@ def _has_trees(stream: io.BufferedReader, name: str) -> bool:
     if _format(stream):
         return True
     return not _has_shared_name(name) and bool(_LOOKS_BRACKETED.search(_start(stream)))
-
-
-def _decompressed(stream: IO[bytes], name: str) -> io.BufferedReader:
-    decompress = COMPRESSIONS.get(Path(name).suffix.lower())
-    inner: Any = decompress(stream) if decompress else stream
-    return io.BufferedReader(inner, _PEEK_BYTES)
 
 
 def _lines(stream: IO[bytes], name: str, encoding: str, strict: bool = True) -> Iterator[str]:

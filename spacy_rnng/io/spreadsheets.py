@@ -5,8 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from tempfile import gettempdir
 from typing import IO, Any
 
@@ -38,6 +39,27 @@ def delimited_lines(rows: Iterable[Iterable[object]], suffix: str, *, raw: bool)
 def write_delimited(frame: pd.DataFrame, file: IO[str], suffix: str, *, raw: bool = False) -> None:
     """Write the table as CSV or TSV. See `delimited_lines`."""
     file.writelines(delimited_lines(_rows(frame), suffix, raw=raw))
+
+
+def write_table(
+    header: Sequence[str],
+    chunks: Iterator[Iterable[Sequence[object]]],
+    file: IO[bytes],
+    suffix: str,
+    *,
+    title: str,
+    raw: bool,
+) -> None:
+    """Write chunks of rows as CSV, TSV or a workbook, by `suffix`. `title` names the sheet."""
+    if suffix.lower() == ".xlsx":
+        frame = pd.DataFrame(chain.from_iterable(chunks), columns=header, dtype=object)
+        write_excel(frame, file, title)
+        return
+    # The header waits for the first chunk, so that a job that fails at once prints nothing.
+    first = chain([header], next(chunks, ()))
+    for chunk in chain([first], chunks):
+        file.write("".join(delimited_lines(chunk, suffix, raw=raw)).encode())
+        file.flush()
 
 
 def check_fits_excel(frame: pd.DataFrame) -> None:

@@ -21,16 +21,16 @@ from ..doc.queries.frames import COLUMNS, rows
 from ..doc.texts import make_doc
 from ..io.atomic import is_stream
 from ..io.corpus import Text
+from ..io.spreadsheets import write_table
+from ..io.tables import distinct_names
 from ..io.texts import LineBreaks, read_texts
-from ..pipeline.earlier_work import has_todays_sentences
 from ..pipeline.fingerprint import model_fingerprint, require_model
 from ..pipeline.loading import find_parser, load_pipeline
 from ..trees.dependencies.conversion import Rules
 from .docbins import write_docbin
+from .earlier_work import has_todays_sentences, sentences_in
 from .journal import Part
 from .omissions import collecting_omissions
-from .sentences import sentences_in
-from .tables import write_table
 
 #: How often a format's content has changed. Chunks from before a change are not reused.
 REVISIONS = {"conllu": 2, "spacy": 1, "predicates": 1}
@@ -107,8 +107,10 @@ class Job:
     ) -> None:
         """Join the parts' contents. The output's suffix picks the kind of a table."""
         if self.is_table:
-            suffix = output.suffix.lower() if output else ""
-            write_table(parts, self.output_format, self.columns, file, suffix, raw=raw_cells)
+            header = distinct_names([*COLUMNS[self.output_format], *self.columns])
+            chunks = (map(self._table_row, part.splitlines()) for part in parts)
+            suffix = output.suffix if output else ""
+            write_table(header, chunks, file, suffix, title=self.output_format, raw=raw_cells)
             return
         if self.output_format == "spacy":
             write_docbin(parts, file, output.parent if output and not is_stream(output) else None)
@@ -121,6 +123,12 @@ class Job:
                 )
             file.write(part)
             file.flush()
+
+    def _table_row(self, line: bytes) -> list[object]:
+        """Read a part's line of JSON. One that came from a table ends with that row's cells."""
+        row = json.loads(line)
+        cells = row.pop() if len(row) > len(COLUMNS[self.output_format]) else {}
+        return [*row, *map(cells.get, self.columns)]
 
     def _docs(self, records: Iterable[Text]) -> Iterator[Doc]:
         nlp, by_line = self.pipeline(), self.by_line or self.pretokenized
