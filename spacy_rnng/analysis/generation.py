@@ -6,7 +6,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -91,16 +91,13 @@ def source_of_words(nlp: Language) -> str:
     return find_parser(nlp)[1].search_settings.language_model or "the generative RNNG"
 
 
-class _Start(NamedTuple):
-    parser: Any
-    #: The settings with which the RNNG would read the prefix, and the prefix's tokens.
-    search: SearchSettings
-    words: list[str]
-    #: What the language model would write, if there is one.
-    continuations: Continuations | None
+def _prepare(
+    nlp: Language, prefix: str, count: int, settings: Mapping[str, Any]
+) -> tuple[Any, SearchSettings, list[str], Continuations | None]:
+    """Return the parser, its beam's settings, the prefix's tokens, and what may follow them.
 
-
-def _prepare(nlp: Language, prefix: str, count: int, settings: Mapping[str, Any]) -> _Start:
+    The last is `None` without a language model.
+    """
     if count < 1:
         raise InputError(f"count is {count}, but must be at least 1.")
     parser, doc = find_parser(nlp)[1], make_doc(nlp, prefix)
@@ -112,12 +109,10 @@ def _prepare(nlp: Language, prefix: str, count: int, settings: Mapping[str, Any]
     search = parser.search_settings.but(**settings).but(inference="beam")
     if (language_model := parser.language_model(search)) is None:
         require_generative(nlp)
-        return _Start(parser, search, words, None)
+        return parser, search, words, None
     typed = spaced(doc, [token.i for token in doc if not token.is_space])
     text = Text(list(map(normalise, words)), typed)
-    return _Start(
-        parser, search, words, language_model.continuations(text, partial(_is_whole, nlp))
-    )
+    return parser, search, words, language_model.continuations(text, partial(_is_whole, nlp))
 
 
 def _words(doc: Doc) -> list[str]:

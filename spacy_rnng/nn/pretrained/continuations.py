@@ -16,7 +16,7 @@ from ...trees.arrays import Bools, Floats
 from .causal import LETTER, SPACE, Reader, Text
 from .writer import CANDIDATES, MOST_PIECES, Writer
 
-#: So many sentences are drawn together, which bounds the memory of their next pieces' scores.
+#: So many texts are continued together, which bounds the memory of their next pieces' scores.
 _BATCH = 128
 
 
@@ -55,11 +55,11 @@ class Continuations:
         totals: defaultdict[str | None, float] = defaultdict(float, {None: shares[ends].sum()})
         shares *= writer.is_writable & ~ends
         pieces = np.argsort(-shares)[: CANDIDATES * count].tolist()
-        _, scores = writer.after([[*self._prefix, piece] for piece in pieces])
-        goes_on = np.exp(scores) @ (self._reader.joins == LETTER)
-        for piece, share_going_on in zip(pieces, goes_on):
-            word = writer.text([piece])
-            totals[word] += shares[piece] * (1 - share_going_on * _is_open(word))
+        for batch in (pieces[first : first + _BATCH] for first in range(0, len(pieces), _BATCH)):
+            _, scores = writer.after([[*self._prefix, piece] for piece in batch])
+            for piece, goes_on in zip(batch, np.exp(scores) @ (self._reader.joins == LETTER)):
+                word = writer.text([piece])
+                totals[word] += shares[piece] * (1 - goes_on * _is_open(word))
         ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:count]
         return [(word, float(share)) for word, share in ranked if share > 0]
 

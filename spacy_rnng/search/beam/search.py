@@ -27,11 +27,10 @@ _OPTIMISM = 3.0
 _ALARM = 4.0
 #: A word beam wider than the usual one keeps more and loses its way less, so it gets these.
 _USUAL_WORD_BEAM, _WIDE_OPTIMISM, _WIDE_ALARM = 10, 1.0, 5.0
-#: Then the last words are read again with beams that are some times as wide (a wide word beam
-#: only twice),
-_WORDS_BACK = 8
-_WIDENING = 4
-#: and the result stands if that finds ten times the probability.
+#: After an alarm, so many words are read again, with beams so many times as wide. A word beam
+#: that is wide already is at least doubled.
+_WORDS_BACK, _WIDENING = 8, 4
+#: The second reading stands if it finds ten times the probability.
 _RECOVERY = np.log(10)
 #: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
 _FREE_TRIES, _WORDS_PER_TRY = 3, 16
