@@ -226,6 +226,12 @@ def test_what_describes_the_parts_of_a_sentence_never_splits_it(columns, is_open
             "--no-join",
             [["pear"], ["shoe"]],
         ),
+        (
+            "item,condition,position,region / 1,a,early,The cat / 1,a,early,naps / "
+            "1,a,late,The cats / 1,a,late,nap",
+            "--by item --by condition --by position",
+            TWO,
+        ),
         ("context,word / We ate.,He / We ate.,left.", "--by ''", [["He", "left."]]),
     ],
 )
@@ -261,6 +267,7 @@ def test_options_are_obeyed_whatever_the_table_says():
         ("story,sent,zone,word / a,2,2,left / a,1,1,we / a,2,1,he / a,1,2,ate", {}),
         ("story,sentence_id,word / a,1,we / a,1,ate / a,2,he / a,2,left", {}),
         ("story,sentence_number,sentence / a,2,he left / a,1,we ate", {}),
+        ("story,sentence_number,sentence / a,0,we ate / a,1,he left", {}),
         ("s,word / x,we / x,ate / y,he / y,left", {"sentence_column": "s"}),
         ("last,word / 0,we / 1,ate / 0,he / 1,left", {"sentence_column": "last"}),
         ("first,word / True,we / False,ate / True,he / False,left", {"sentence_column": "first"}),
@@ -272,6 +279,18 @@ def test_a_sentence_column_divides_a_passage_and_keeps_it_whole(content, options
     [rows] = stimuli.passages
     marked = ("| " * (row in stimuli.sentence_starts) + stimuli.cells[row] for row in rows)
     assert " ".join(marked) == "we ate | he left"
+
+
+@pytest.mark.parametrize("flags", ["0 1 1 0 1", "no yes yes no yes", "1 0 1 1 0"])
+def test_flags_may_mark_a_sentence_of_one_word(flags):
+    frame = pd.DataFrame({"edge": flags.split(), "word": ["we", "ate", "yes", "he", "left"]})
+    assert read_stimuli(frame, sentence_column="edge").sentences == [[0, 1], [2], [3, 4]]
+
+
+def test_an_order_that_lacks_a_number_is_not_ignored():
+    frame = pd.DataFrame({"item": 1, "n": [2, 1, None], "word": ["men", "old", "nap"]})
+    with pytest.raises(InputError, match="a number in every row of 'n'"):
+        read(frame, by="item", order="n")
 
 
 def test_rows_that_continue_one_context_are_rivals():

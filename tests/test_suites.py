@@ -115,6 +115,8 @@ def test_pairs_come_as_json_lines_or_tables(tmp_path):
     for options, expected in [([], [50, 67]), (["--limit", 1, "--inference", "beam"], [100, 100])]:
         found = json.loads(rnng("pairs", tmp_path, "--json", *options).stdout)["suites"]
         assert [round(found[name]["accuracy"]) for name in ("verb", "mine")] == expected
+    (tmp_path / "mine.tsv").write_text(f"good\tbad\n{good}\t{bad}\n")
+    assert "would be one suite" in rnng("pairs", tmp_path, status=1).stderr
     (tmp_path / "a.jsonl").write_text('\n{"sentence_good": "Hi."}')
     assert "a.jsonl, line 2" in rnng("pairs", tmp_path, status=1).stderr
 

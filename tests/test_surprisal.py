@@ -16,7 +16,9 @@ from commands import rnng
 from spacy.tokens import Doc, DocBin
 
 import spacy_rnng
+from spacy_rnng.analysis.surprisal.plots import Plot
 from spacy_rnng.analysis.surprisal.repetition import Cache
+from spacy_rnng.analysis.surprisal.stimuli import read_stimuli
 from spacy_rnng.errors import IncompleteWarning
 from spacy_rnng.io.spreadsheets import write_excel
 
@@ -97,6 +99,28 @@ def test_words_add_up_by_region_and_sentences_may_be_left_whole(nlp):
     assert list(spacy_rnng.surprisal(words, nlp, split=False)["end_surprisal"] > 0) == [0, 0, 1]
 
 
+def test_a_story_adds_up_by_its_sentences_and_keeps_a_note_on_any_word(nlp):
+    story = {"story": 1, "sentence_id": [1, 1, 2, 2], "note": ["", "odd", "", ""]}
+    story = pd.DataFrame(story | {"word": ["We", "ate.", "He", "left."]})
+    table = spacy_rnng.surprisal(story, nlp, per="sentence", inference="beam")
+    assert table[["note", "word"]].values.tolist() == [["odd", "We ate."], ["", "He left."]]
+
+
+def test_words_that_are_taken_for_markup_are_counted_and_can_be_scored(nlp):
+    table = spacy_rnng.surprisal(["25. Sep is near."], nlp)
+    assert table["surprisal"][0] == 0 and "cost 0: 1, such as '25.'" in table.attrs["layout"]
+    table = spacy_rnng.surprisal(["25. Sep is near."], nlp, marker="")
+    assert table["surprisal"][0] > 0 and "markup" not in table.attrs["layout"]
+
+
+def test_a_plot_reads_merged_cells_as_the_table_does(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "condition,item,region,word\nHigh,1,NP,The\n,,,cat\n,,VP,naps\n,2,np,Ann\n,,VP,naps\n"
+    )
+    plot = Plot(read_stimuli(tmp_path / "a.csv"), tmp_path / "a.png", None)
+    assert (plot.conditions, plot.regions) == (["High", "High"], ["NP", "NP", "VP", "NP", "VP"])
+
+
 def test_a_sentence_past_the_limit_gets_empty_cells_and_a_sentence_column_mends_that(tmp_path):
     nlp = spacy.blank("en")
     nlp.add_pipe("rnng_parser", config={"max_length": 3})
@@ -147,6 +171,8 @@ def test_a_cell_too_long_for_a_workbook_is_refused_before_the_search(tmp_path, m
     (tmp_path / "a.csv").write_text(f"sentence,note\nGo.,{'a' * 32768}\n")
     result = rnng("surprisal", tmp_path / "a.csv", "-o", tmp_path / "a.xlsx", status=1)
     assert "32,767 characters" in result.stderr and not (tmp_path / "a.xlsx").exists()
+    story = "region\n" + f"{'a' * 20000}\n" * 2
+    rnng("surprisal", "-", "--per", "sentence", "-o", tmp_path / "a.xlsx", input=story, status=1)
     write_excel(pd.DataFrame({"note": ["a" * 32767]}), file := io.BytesIO())
     assert len(openpyxl.load_workbook(file).active["A2"].value) == 32767
 
@@ -248,6 +274,6 @@ def test_a_failed_plot_does_not_cost_the_table(tmp_path, monkeypatch, nlp):
     output, plot = tmp_path / "a.csv", tmp_path / "a.png"
     with pytest.warns(UserWarning, match="no font"):
         assert len(spacy_rnng.surprisal(["Go on."], nlp, plot=plot)) == 2
-    result = rnng("surprisal", "-", "-o", output, "--plot", plot, input="Go on.", status=1)
+    result = rnng("surprisal", "-", "-o", output, "--plot", plot, input="Go on.", status=3)
     assert "no font" in result.stderr and len(pd.read_csv(output)) == 2
     assert list(tmp_path.iterdir()) == [output]

@@ -1,6 +1,5 @@
 """`spacy rnng surprisal`: a stimulus table with the measures added."""
 
-import warnings
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -121,8 +120,9 @@ def surprisal(
 ) -> None:
     """Add surprisal and parsing effort to a table of sentences, regions or words."""
     from ..analysis.surprisal.given_trees import given_costs
+    from ..analysis.surprisal.output_rows import output_rows
     from ..analysis.surprisal.passages import check_stimulus_language
-    from ..analysis.surprisal.plots import Plot, PlotWarning
+    from ..analysis.surprisal.plots import Plot
     from ..analysis.surprisal.stimuli import read_stimuli
     from ..analysis.surprisal.table import Output, measure_stimuli
     from ..io import spreadsheets, tables
@@ -136,7 +136,6 @@ def surprisal(
         raise InputError("--plot and --output name the same file.")
     if output and not is_standard_stream(output):
         check_writable(output)
-    warnings.filterwarnings("ignore", category=PlotWarning)
     stimuli = read_stimuli(
         table,
         column=column,
@@ -154,8 +153,9 @@ def surprisal(
         quoting=quoting,
         paragraphs=paragraphs,
     )
+    shape = output_rows(stimuli, per and per.value)
     if suffix == ".xlsx":
-        spreadsheets.check_fits_excel(stimuli.frame)
+        spreadsheets.check_fits_excel(shape.frame)
     figure = Plot(stimuli, plot, condition) if plot else None
     costs = None if trees is None else given_costs(stimuli, trees, preset=preset, encoding=encoding)
     nlp = load_pipeline(model, gpu_id, language, language_model=language_model)
@@ -164,7 +164,7 @@ def surprisal(
     frame = measure_stimuli(
         stimuli,
         nlp,
-        Output(per and per.value, predictors, spillover, figure, costs),
+        Output(shape, predictors, spillover, figure, costs),
         split=split,
         watch=watch_docs,
         context=context and context.value,
@@ -182,5 +182,3 @@ def surprisal(
     else:
         with open_output(output) as file:
             spreadsheets.write_delimited(frame, file, suffix, raw=raw_cells)
-    if problem := frame.attrs.get("plot_error"):
-        raise InputError(f"The table is complete, but its plot is not. {problem}")

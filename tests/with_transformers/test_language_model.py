@@ -145,9 +145,7 @@ def test_a_parser_without_a_generative_model_has_only_a_language_model_s_scores(
 
 
 def test_markup_costs_nothing_in_any_column(nlp):
-    marked, plain = (
-        spacy_rnng.surprisal([text], nlp, marker="") for text in ("A **cat** ran.", "A cat ran.")
-    )
+    marked, plain = (spacy_rnng.surprisal([text], nlp) for text in ("A `cat` ran.", "A cat ran."))
     columns = [name for name in plain if "surprisal" in name or name == "lm_entropy"]
     pd.testing.assert_frame_equal(marked[columns], plain[columns])
 

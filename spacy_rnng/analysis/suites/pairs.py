@@ -13,7 +13,6 @@ from spacy.language import Language
 from ...errors import InputError
 from ...io import tables
 from ...io.sources import read_lines
-from ...pipeline.loading import find_parser, require_generative
 from ..surprisal.passages import Watch, parse_texts
 from .accuracy import Outcomes, Report, report
 
@@ -34,6 +33,7 @@ def read_pairs(
 ) -> dict[str, list[Pair]]:
     """Return the first `limit` pairs of each suite. A pair that names none is in its file's."""
     suites: dict[str, list[Pair]] = {}
+    named_after: dict[str, Path] = {}
     for path in paths:
         records = list(_records(path, encoding, quoting))
         if not records:
@@ -44,6 +44,8 @@ def read_pairs(
                 raise InputError(
                     f"{path}, {place}: a pair needs a sentence_good and a sentence_bad."
                 )
+            if not suite and (other := named_after.setdefault(path.stem, path)) != path:
+                raise InputError(f"{other} and {path} would be one suite. Rename one of them.")
             suites.setdefault(suite or path.stem, []).append((good, bad))
     return {name: pairs[:limit] for name, pairs in suites.items()}
 
@@ -51,8 +53,6 @@ def read_pairs(
 def score_pairs(nlp: Language, suites: Mapping[str, Sequence[Pair]], watch: Watch) -> Report:
     """Return how often the good sentence has the higher `lm_score`. A tie fails."""
     texts = sorted({text for pairs in suites.values() for pair in pairs for text in pair})
-    if not find_parser(nlp)[1].search_settings.language_model:
-        require_generative(nlp)
     scores, lm_scores, grammar_scores = {}, {}, {}
     for text, doc in zip(texts, parse_texts(nlp, texts, split=True, watch=watch)):
         if (score := doc._.lm_score) is not None:

@@ -69,11 +69,11 @@ def run_suites(nlp: Language, suites: Sequence[Suite], watch: Watch) -> Report:
     passages = read_passages(nlp, [list(regions.values()) for regions in conditions], watch=watch)
     words = [word for regions in passages for word in chain(*regions)]
     lm_alone = grammar_alone = None
-    if any(word.lm_tokens for word in words):
-        lm_alone = _outcomes(suites, passages, lambda word: word.lm_tokens)
-    if any(word.lm_entropies and word.tokens for word in words):
+    if any(word.lm_surprisals for word in words):
+        lm_alone = _outcomes(suites, passages, lambda word: word.lm_surprisals)
+    if any(word.lm_entropy is not None and word.measures for word in words):
         grammar_alone = _outcomes(
-            suites, passages, lambda word: [token.grammar_surprisal for token in word.tokens]
+            suites, passages, lambda word: [token.grammar_surprisal for token in word.measures]
         )
     return report(
         _outcomes(suites, passages, lambda word: word.surprisals), lm_alone, grammar_alone

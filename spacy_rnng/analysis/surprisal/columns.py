@@ -104,6 +104,12 @@ def labels(frame: pd.DataFrame, name: str) -> list[str]:
     return values
 
 
+def levels(frame: pd.DataFrame, name: str) -> list[str]:
+    """Return a column's `labels`, each as it is first written."""
+    spellings: dict[str, str] = {}
+    return [spellings.setdefault(*pair) for pair in zip(labels(frame, name), texts(frame, name))]
+
+
 def free_name(frame: pd.DataFrame, name: str) -> str:
     """Return a name for a new column that leaves the user's alone."""
     while name in map(str.casefold, map(str, frame)):
@@ -123,7 +129,10 @@ def sentence_numbers(frame: pd.DataFrame, name: str) -> list[float]:
     """Return each row's sentence, by a column of numbers, names, or flags at their edges."""
     flags = [text.casefold() for text in texts(frame, name)]
     is_set = [flag in _YES for flag in flags]
-    if set(flags) <= _YES | _NO and not any(map(all, pairwise(is_set))):
+    # Flags stand side by side only at a sentence of one word. Sentences 0 and 1 are longer runs.
+    are_apart = 2 * sum(map(all, pairwise(is_set))) < sum(is_set)
+    is_numbered = re.fullmatch(rf"(sentence|sent){_NUMBER}", plain_name(name))
+    if set(flags) <= _YES | _NO and are_apart and not is_numbered:
         marks_starts = is_set[0] and not is_set[-1]
         return list(accumulate(map(float, is_set if marks_starts else [False, *is_set[:-1]])))
     runs = enumerate(groupby(labels(frame, name)))

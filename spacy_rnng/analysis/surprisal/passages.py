@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, repeat
+from itertools import accumulate, islice, repeat
 from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...doc.records import read_sentences
+from ...doc.records import VERBATIM, read_sentences
 from ...doc.sentences import split_sentences
 from ...doc.texts import make_doc
 from ...pipeline.language_check import check_language
@@ -35,29 +35,28 @@ class Word:
 
     text: str
     #: What the beam measured at each token. A model without a generative RNNG has none.
-    tokens: list[Measures] = field(default_factory=list)
+    measures: list[Measures] = field(default_factory=list)
     #: The cost of ending any sentence whose last token is one of these, and that to the RNNG alone.
     end_surprisal: float = 0.0
     grammar_end_surprisal: float = 0.0
     #: The tokens' surprisal given the passage's earlier sentences too.
     passage_surprisal: float = 0.0
-    is_target: bool = False
     #: What the final tree gives each token, and whether that tree is the beam's best.
     costs: list[Costs] = field(default_factory=list)
     is_beam_tree: list[bool] = field(default_factory=list)
     #: With a pretrained language model, each token's surprisal by that alone, and what it read.
-    lm_tokens: list[float] = field(default_factory=list)
+    lm_surprisals: list[float] = field(default_factory=list)
     lm_context: str | None = None
-    #: With a `language_model`, each token's bits without the charges for spaces, the entropy
-    #: before it, and its bits under a mixture of the two models.
-    lm_uncorrected: list[float] = field(default_factory=list)
-    lm_entropies: list[float] = field(default_factory=list)
-    blended: list[float] = field(default_factory=list)
+    #: With a `language_model`, the word's bits without the charges for spaces, its bits under a
+    #: mixture of the two models, and the entropy before it.
+    lm_uncorrected: float = 0.0
+    blended_surprisal: float = 0.0
+    lm_entropy: float | None = None
 
     @property
     def surprisals(self) -> list[float]:
         """Each token's surprisal. A word in a sentence past `max_length` has none."""
-        return [token.surprisal for token in self.tokens] or self.lm_tokens
+        return [token.surprisal for token in self.measures] or self.lm_surprisals
 
 
 class Passage(NamedTuple):
@@ -68,6 +67,8 @@ class Passage(NamedTuple):
     context: str = ""
     #: The numbers of the text's words that are known to begin a sentence.
     starts: tuple[int, ...] = ()
+    #: Whether what looks like markup is read as words.
+    is_verbatim: bool = False
 
 
 def check_stimulus_language(nlp: Language, texts: Iterable[str], any_language: bool) -> None:
@@ -92,7 +93,10 @@ def parse_texts(
     """Return each text's parsed Doc, which begins with its context.
 
     With `split` the usual rules find further sentences. No upstream component decides where.
+    Raises `InputError` if the pipeline has no model that gives words a probability.
     """
+    if not find_parser(nlp)[1].search_settings.but(**settings).language_model:
+        require_generative(nlp)
     passages = (Passage(text) if isinstance(text, str) else text for text in texts)
     unparsed = (_in_sentences(nlp, passage, split) for passage in passages)
     docs = pipe_with(nlp, unparsed, batch_size=_DOCS, **settings)
@@ -100,8 +104,10 @@ def parse_texts(
 
 
 def _in_sentences(nlp: Language, passage: Passage, split: bool) -> Doc:
-    text, context, starts = passage
+    """Return the passage as a Doc whose every sentence boundary is settled."""
+    text, context, starts, is_verbatim = passage
     doc = make_doc(nlp, f"{context} {text}".strip())
+    doc.user_data[VERBATIM] = is_verbatim
     word_starts = [token.i for token in doc if not token.i or doc[token.i - 1].whitespace_]
     word_starts = [*word_starts[len(context.split()) :], len(doc)]
     if not context or END.search(context):
@@ -119,6 +125,7 @@ def read_passages(
     passages: Sequence[Sequence[str]],
     *,
     split: bool = True,
+    verbatim: bool = False,
     watch: Watch | None = None,
     contexts: Sequence[str] = (),
     starts: Sequence[Sequence[int]] = (),
@@ -126,6 +133,7 @@ def read_passages(
 ) -> list[list[list[Word]]]:
     """Return the words of each region of each passage.
 
+    verbatim: whether to read what looks like markup as words.
     contexts: if given, the text that each passage is read after.
     starts: if given, for each passage the numbers of the regions that begin a sentence.
     settings: those of the beam search.
@@ -134,27 +142,23 @@ def read_passages(
     for regions, context, firsts in zip(passages, contexts or repeat(""), starts or repeat(())):
         offsets = [0, *accumulate(len(region.split()) for region in regions)]
         text, context = (" ".join(each.split()) for each in (" ".join(regions), context))
-        keys.append(Passage(text, context, tuple(offsets[region] for region in firsts)))
+        keys.append(Passage(text, context, tuple(offsets[region] for region in firsts), verbatim))
     # In this order, texts that begin alike share their search.
     distinct = sorted(set(keys), key=lambda key: (key.context, key))
-    inference = _inference(nlp, settings)
-    docs = parse_texts(nlp, distinct, split=split, watch=watch, inference=inference, **settings)
+    settings["inference"] = "beam" if find_parser(nlp)[1].traits.has_generative else "greedy"
+    docs = parse_texts(nlp, distinct, split=split, watch=watch, **settings)
     words = {
         key: _words(f"{key.context} {key.text}", doc)[len(key.context.split()) :]
         for key, doc in zip(distinct, docs)
     }
-    return [list(_by_region(words[key], regions)) for key, regions in zip(keys, passages)]
-
-
-def _inference(nlp: Language, settings: Mapping[str, Any]) -> str:
-    """Return the beam, or greedy search if only a language model can give any surprisal."""
-    parser = find_parser(nlp)[1]
-    if not parser.search_settings.but(**settings).language_model:
-        require_generative(nlp)
-    return "beam" if parser.traits.has_generative else "greedy"
+    return [
+        [list(islice(remaining, len(region.split()))) for region in regions]
+        for regions, remaining in zip(passages, (iter(words[key]) for key in keys))
+    ]
 
 
 def _words(text: str, doc: Doc) -> list[Word]:
+    """Return the words of `text`, each with the values of its tokens in the parsed `doc`."""
     words = list(map(Word, text.split()))
     ends = list(accumulate(len(word) + 1 for word in doc.text.split()))
     cache = Cache()
@@ -171,14 +175,15 @@ def _words(text: str, doc: Doc) -> list[Word]:
         for place, start in enumerate(sentence.record["word_starts"]):
             word = words[bisect_right(ends, sentence.offset + start)]
             token = slice(place, place + 1)
-            word.tokens += measured[token]
+            word.measures += measured[token]
             word.costs += costs[token]
             word.is_beam_tree += [bool(reading.is_beam_tree)] if reading else []
             word.passage_surprisal += in_passage[place]
-            word.lm_tokens += (parse.lm_surprisals or ())[token]
-            word.lm_uncorrected += (parse.lm_uncorrected or ())[token]
-            word.lm_entropies += (parse.lm_entropies or ())[token]
-            word.blended += (parse.blended_surprisals or ())[token]
+            word.lm_surprisals += (parse.lm_surprisals or ())[token]
+            word.lm_uncorrected += sum((parse.lm_uncorrected or ())[token])
+            word.blended_surprisal += sum((parse.blended_surprisals or ())[token])
+            if parse.lm_entropies and word.lm_entropy is None:
+                word.lm_entropy = parse.lm_entropies[place]
             word.lm_context = parse.lm_context
         word.end_surprisal += reading.end_surprisal if reading else 0.0
         if parse.grammar_score is not None:
@@ -186,12 +191,6 @@ def _words(text: str, doc: Doc) -> list[Word]:
             ending = with_ending - Measures.over(measured).grammar_surprisal
             word.grammar_end_surprisal += max(0.0, ending)
     return words
-
-
-def _by_region(words: list[Word], regions: Sequence[str]) -> Iterator[list[Word]]:
-    start = 0
-    for region in regions:
-        yield words[start : (start := start + len(region.split()))]
 
 
 def are_scored(words: Iterable[Word]) -> bool:

@@ -23,10 +23,6 @@ _MOST_CONDITIONS = 20
 _MOST_REGIONS = 60
 
 
-class PlotWarning(UserWarning):
-    """The table is whole, but its plot was not drawn."""
-
-
 class Plot:
     """A plot's lines and regions. It is made before the search, so that mistakes show at once."""
 
@@ -44,7 +40,7 @@ class Plot:
             unknown = [name for name in stimuli.labels if name in frame and name not in known]
             levels = set(zip(*(columns.labels(frame, name) for name in unknown)))
             self.factors = unknown if len(levels) <= _MOST_CONDITIONS else []
-        values = [columns.texts(frame, name) for name in self.factors]
+        values = [columns.levels(frame, name) for name in self.factors]
         self.conditions = [
             ", ".join(column[rows[0]] for column in values) for rows in stimuli.passages
         ]
@@ -52,11 +48,10 @@ class Plot:
             raise InputError(
                 f"A plot holds at most {_MOST_CONDITIONS} conditions. Check --condition."
             )
-        names = [name for name in columns.matching(frame, columns.REGION) if name != stimuli.text]
         # A region's name says more than its number.
-        names.sort(key=lambda name: columns.numbers(frame, name) is not None)
+        names = sorted(stimuli.region_columns, key=lambda name: bool(columns.numbers(frame, name)))
         has_regions = names and stimuli.unit != "sentence"
-        self.regions = columns.texts(frame, names[0]) if has_regions else None
+        self.regions = columns.levels(frame, names[0]) if has_regions else None
 
     def means(self, words: Sequence[list[Word]]) -> pd.DataFrame:
         """Return the `mean` and `sem` over passages of each region's total, by condition."""

@@ -15,8 +15,8 @@ from ...io.sources import read_lines
 from . import columns, markup, sources
 from .columns import END, Names
 from .contexts import find_context, passage_contexts
-from .joining.readings import JoinOptions
-from .joining.rows import Rows, Table
+from .joining.options import JoinOptions
+from .joining.rows import Rows, Table, cut
 from .joining.rule import join_rows
 from .side_by_side import KINDS, stacked, stated_kind
 from .sources import StimulusSource
@@ -44,6 +44,19 @@ class Stimuli(NamedTuple):
     contexts: Sequence[str] = ()
     #: With a marker, whether each word of each row is a target.
     targets: list[list[bool]] | None = None
+    #: Whether the user said that nothing in the text is markup.
+    is_verbatim: bool = False
+
+    @property
+    def sentences(self) -> list[Rows]:
+        """The passages, cut where the table says that a sentence begins."""
+        starts = self.sentence_starts
+        return [part for rows in self.passages for part in cut(rows, lambda _, row: row in starts)]
+
+    @property
+    def region_columns(self) -> list[str]:
+        """The columns that name or number each row's region."""
+        return [name for name in columns.matching(self.frame, columns.REGION) if name != self.text]
 
     def describe(self) -> str:
         """Return how the table was understood, for its user to check."""
@@ -229,7 +242,7 @@ def _read_markup(stimuli: Stimuli, marker: str | None) -> Stimuli:
     if marker is None:
         markup.check_unmarked(stimuli.cells)
     if not marker:
-        return stimuli
+        return stimuli._replace(is_verbatim=marker is not None)
     markup.check_marker(stimuli.cells, marker)
     by_row: dict[int, list[tuple[str, bool]]] = {}
     for rows in stimuli.passages:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,15 +17,14 @@ from ...errors import IncompleteWarning, InputError
 from ...pipeline.loading import PipelineSource, load
 from ...trees.costs.words import Costs
 from ...trees.measures import Measures
-from . import columns
 from .columns import Names, free_name
 from .given_trees import TreeSource, given_costs
-from .joining.rows import cut
+from .output_rows import OutputRows, output_rows
 from .passages import Watch, Word, are_scored, read_passages
-from .plots import Plot, PlotWarning
+from .plots import Plot
 from .predictors import spill_over, tree_predictors, word_predictors
 from .sources import StimulusSource
-from .stimuli import UNITS, Stimuli, read_stimuli
+from .stimuli import Stimuli, read_stimuli
 
 MAX_SPILLOVER = 10
 _DTYPES = {"actions": "Int64", "opened": "Int64", "closed": "Int64", "depth": "Int64"}
@@ -91,14 +89,14 @@ def surprisal(
     )
     figure = None if plot is None else Plot(stimuli, Path(plot), condition)
     costs = None if trees is None else given_costs(stimuli, trees, preset=preset, encoding=encoding)
-    output = Output(per, predictors, spillover, figure, costs)
+    output = Output(output_rows(stimuli, per), predictors, spillover, figure, costs)
     return measure_stimuli(stimuli, load(model), output, split=split, watch=watch, **settings)
 
 
 class Output(NamedTuple):
-    """What to make of the measured words. The first three are options of `surprisal`."""
+    """What to make of the measured words. `predictors` and `spillover` are as for `surprisal`."""
 
-    per: str | None
+    rows: OutputRows
     predictors: bool
     spillover: int
     plot: Plot | None
@@ -110,58 +108,34 @@ def measure_stimuli(
     stimuli: Stimuli, nlp: Language, output: Output, *, split: bool, **settings: Any
 ) -> pd.DataFrame:
     """Return the table that `surprisal` does. `settings` go to `read_passages`."""
-    per, predictors, spillover, plot, costs = output
+    rows, predictors, spillover, plot, costs = output
     if spillover not in range(MAX_SPILLOVER + 1):
         raise InputError(f"spillover is {spillover}, but must be from 0 to {MAX_SPILLOVER}.")
-    per = per or ("word" if stimuli.unit == "sentence" else stimuli.unit)
-    if per not in UNITS:
-        raise InputError(f"per is {per!r}. Choose from: {', '.join(UNITS)}.")
-    is_finer = UNITS.index(per) > UNITS.index(stimuli.unit)
-    if is_finer and per == "region":
-        raise InputError(
-            "The rows hold whole sentences. Give each region a row or a column, or mark where "
-            "they meet and pass --region-separator."
-        )
-    merged = None if is_finer or per == stimuli.unit else _merged_rows(stimuli, per)
     words = _read_words(stimuli, nlp, split, settings)
     for row, of_words in enumerate(costs or ()):
         pairs = zip(words[row], of_words)
         words[row] = [replace(word, costs=given, is_beam_tree=[]) for word, given in pairs]
 
-    layout = stimuli.describe()
-    if is_finer:
-        frame, parts = _by_word(stimuli, words)
-        sources = [row for row, in_row in enumerate(words) for _ in range(len(in_row) or 1)]
-    elif merged is not None:
-        frame, parts = _by_group(stimuli, words, merged)
-        sources = [rows[0] for rows in merged]
-        if dropped := [repr(name) for name in stimuli.frame if name not in frame]:
-            layout += f" Left out, as they differ within a {per}: {', '.join(dropped)}."
-    else:
-        frame, parts = stimuli.frame.copy(), words
-        sources = list(range(len(words)))
+    frame, parts = rows.frame.copy(), rows.gather(words)
     if stimuli.targets:
-        frame[free_name(frame, "target")] = [any(w.is_target for w in part) for part in parts]
+        frame[free_name(frame, "target")] = list(map(any, rows.gather(stimuli.targets)))
     measures = _measure(parts)
     if predictors or spillover or costs:
         measures = measures.join(word_predictors(nlp, parts)).join(tree_predictors(parts))
-        if (measures["nodes_top_down"].notna() & measures["dlt_integration"].isna()).any():
-            layout += " The dlt columns are empty where a tree lacks the Penn Treebank's labels."
-        measures = measures.join(
-            spill_over(measures, _in_reading_order(stimuli, sources), spillover)
-        )
-    empty = _rows_of_empty_sentences(stimuli)
+        measures = measures.join(spill_over(measures, rows.within(stimuli.passages), spillover))
+    # An empty sentence gets empty cells, while an empty region of any other costs 0.
+    empty = [each for each in stimuli.sentences if not any(words[row] for row in each)]
+    is_empty = frame.index.isin(list(chain(*rows.within(empty))))
     for name, values in measures.items():
-        frame[free_name(frame, name)] = values.mask([row in empty for row in sources])
-    if stimuli.context_column and "lm_context" not in measures:
-        layout += " Of earlier sentences only passage_surprisal knows. A language_model reads them."
-    frame.attrs["layout"] = layout
+        frame[free_name(frame, name)] = values.mask(is_empty)
+    notes = [stimuli.describe(), rows.note, *_notes(stimuli, words, measures)]
+    frame.attrs["layout"] = " ".join(filter(None, notes))
     if plot is not None:
         try:
             plot.draw(words)
         except Exception as error:  # The search may have taken hours.
-            frame.attrs["plot_error"] = problem = f"Cannot draw {plot.path}: {error}"
-            warnings.warn(PlotWarning(problem), stacklevel=3)
+            message = f"The table is complete, but {plot.path} could not be drawn: {error}"
+            warnings.warn(message, IncompleteWarning, stacklevel=3)
     return frame
 
 
@@ -173,6 +147,7 @@ def _read_words(
         nlp,
         [[stimuli.cells[row] for row in rows] for rows in stimuli.passages],
         split=split and not stimuli.sentence_column,
+        verbatim=stimuli.is_verbatim,
         contexts=stimuli.contexts,
         starts=[
             [place for place, row in enumerate(rows) if row in stimuli.sentence_starts]
@@ -189,85 +164,29 @@ def _read_words(
             "say where its sentences end with --sentence-column."
         )
         warnings.warn(message, IncompleteWarning, stacklevel=4)
-    for row, flags in enumerate(stimuli.targets or ()):
-        words[row] = [replace(word, is_target=flag) for word, flag in zip(words[row], flags)]
     return words
 
 
-def _rows_of_empty_sentences(stimuli: Stimuli) -> set[int]:
-    """Return the rows of sentences without words. An empty region of any other costs 0."""
-    sentences = chain.from_iterable(
-        cut(rows, lambda _, row: row in stimuli.sentence_starts) for rows in stimuli.passages
-    )
-    return {row for rows in sentences if not any(stimuli.cells[r] for r in rows) for row in rows}
-
-
-def _in_reading_order(stimuli: Stimuli, sources: Sequence[int]) -> list[list[int]]:
-    """Return each passage's rows in the output, given the row of the input that each comes from."""
-    made: defaultdict[int, list[int]] = defaultdict(list)
-    for row, source in enumerate(sources):
-        made[source].append(row)
-    return [[row for source in passage for row in made[source]] for passage in stimuli.passages]
-
-
-def _merged_rows(stimuli: Stimuli, per: str) -> list[list[int]]:
-    if per == "sentence":
-        return stimuli.passages
-    names = columns.matching(stimuli.frame, columns.REGION)
-    if not names:
-        raise InputError("To add words up by region, the table needs a column named region.")
-    labels = columns.labels(stimuli.frame, names[0])
-    return [
-        list(rows)
-        for passage in stimuli.passages
-        for _, rows in groupby(passage, labels.__getitem__)
-    ]
-
-
-def _by_word(
-    stimuli: Stimuli, words: Sequence[list[Word]]
-) -> tuple[pd.DataFrame, list[list[Word]]]:
-    """Return a row for each word, and its words. A row without any stays, as one empty word."""
-    parts = [[[word] for word in in_row] or [[]] for in_row in words]
-    numbers: list[list[int | None]] = [[None] for _ in words]
-    for passage in stimuli.passages:
-        first = 1
-        for row in passage:
-            numbers[row] = [*range(first, first := first + len(words[row]))] or [None]
-    frame = stimuli.frame.loc[stimuli.frame.index.repeat(list(map(len, parts)))]
-    frame = frame.reset_index(drop=True)
-    frame[free_name(frame, "word_number")] = pd.array(list(chain(*numbers)), dtype="Int64")
-    frame[free_name(frame, "word")] = [_text(part) for part in chain(*parts)]
-    return frame, list(chain(*parts))
-
-
-def _by_group(
-    stimuli: Stimuli, words: Sequence[list[Word]], groups: Sequence[list[int]]
-) -> tuple[pd.DataFrame, list[list[Word]]]:
-    """Return a row for each group, and its words. Columns that change within one are left out."""
-    steady = []
-    for name in stimuli.frame:
-        cells = columns.texts(stimuli.frame, name)
-        if name == stimuli.text or all(
-            len({cells[row] for row in rows} - {""}) < 2 for rows in groups
-        ):
-            steady.append(name)
-    frame = stimuli.frame.loc[[rows[0] for rows in groups], steady].reset_index(drop=True)
-    parts = [[word for row in rows for word in words[row]] for rows in groups]
-    frame[stimuli.text] = list(map(_text, parts))
-    return frame, parts
-
-
-def _text(words: Sequence[Word]) -> str:
-    return " ".join(word.text for word in words)
+def _notes(stimuli: Stimuli, words: list[list[Word]], measures: pd.DataFrame) -> Iterator[str]:
+    """Yield what a reader of these measures might not expect."""
+    if hidden := [word.text for word in chain(*words) if set(word.surprisals) == {0}]:
+        yield (
+            f"Words that are taken for markup, and cost 0: {len(hidden):,}, such as {hidden[0]!r}. "
+            "To score them, pass --marker ''."
+        )
+    filled = measures.count()
+    if filled.get("dlt_integration", 0) < filled.get("nodes_top_down", 0):
+        yield "The dlt columns are empty where a tree lacks the Penn Treebank's labels."
+    if stimuli.context_column and "lm_context" not in measures:
+        yield "Without a language model, only passage_surprisal depends on earlier sentences."
 
 
 def _measure(parts: Sequence[Sequence[Word]]) -> pd.DataFrame:
     """Return a row of measures for each part, in those columns that the model can fill."""
     words = list(chain(*parts))
     context = next((word.lm_context for word in words if word.lm_context), None)
-    has_language_model = any(word.lm_entropies for word in words)
-    has_beam = not has_language_model or any(word.tokens for word in words)
+    has_language_model = any(word.lm_entropy is not None for word in words)
+    has_beam = not has_language_model or any(word.measures for word in words)
     has_both = has_language_model and has_beam
     first, *of_beam = Measures._fields
     names = [
@@ -287,16 +206,16 @@ def _measure(parts: Sequence[Sequence[Word]]) -> pd.DataFrame:
 
 def _row(words: Sequence[Word]) -> dict[str, Any]:
     """Return every measure of these words together."""
-    measures = Measures.over([token for word in words for token in word.tokens])
+    measures = Measures.over([token for word in words for token in word.measures])
     surprisals = [bits for word in words for bits in word.surprisals]
     return measures._asdict() | {
         "surprisal": math.fsum(surprisals),
-        "lm_surprisal": math.fsum(bits for word in words for bits in word.lm_tokens),
+        "lm_surprisal": math.fsum(bits for word in words for bits in word.lm_surprisals),
         "grammar_surprisal": measures.grammar_surprisal,
         "grammar_end_surprisal": sum(word.grammar_end_surprisal for word in words),
-        "blended_surprisal": sum(sum(word.blended) for word in words),
-        "lm_surprisal_uncorrected": sum(sum(word.lm_uncorrected) for word in words),
-        "lm_entropy": next((bits for word in words for bits in word.lm_entropies), None),
+        "blended_surprisal": sum(word.blended_surprisal for word in words),
+        "lm_surprisal_uncorrected": sum(word.lm_uncorrected for word in words),
+        "lm_entropy": words[0].lm_entropy if words else None,
         "end_surprisal": sum(word.end_surprisal for word in words),
         "passage_surprisal": sum(word.passage_surprisal for word in words),
         "tokens": len(surprisals),

@@ -1,4 +1,4 @@
-"""The ways in which a table might be read, as the options that say so."""
+"""The options that say how to join rows, and the sets of them that might suit a table."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class JoinOptions(NamedTuple):
         return shlex.join(words) if self.join else "--no-join"
 
 
-def readings(table: Table, labels: list[str]) -> Iterator[JoinOptions]:
+def possible_options(table: Table, labels: list[str]) -> Iterator[JoinOptions]:
     """Yield ways to read a table. Any column but its `labels` may be a factor, or give places."""
     groups = table.group(labels)
     others = table.changing(table.frame, groups)
