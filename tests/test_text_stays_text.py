@@ -15,6 +15,7 @@ import pytest
 from commands import rnng
 
 from spacy_rnng.io.spreadsheets import delimited_lines, write_excel
+from spacy_rnng.io.texts import printable
 from spacy_rnng.trees.interchange import to_nltk
 from spacy_rnng.trees.tree import Phrase, Tree
 
@@ -97,3 +98,7 @@ def test_control_characters_break_no_workbook_and_no_plot(tmp_path):
     rnng("surprisal", tmp_path / "a.csv", "--condition", odd, "--plot", tmp_path / "a.svg")
     texts = [element.text for element in ElementTree.parse(tmp_path / "a.svg").iter()]
     assert texts.count("a\ufffd\ufffd\ufffdb") == 3
+
+
+def test_a_picture_drops_invisible_characters_but_for_joiners():
+    assert printable("\u200fa\u200cb\u200b") == "a\u200cb"

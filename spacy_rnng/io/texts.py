@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from typing import TypeVar
@@ -56,7 +57,9 @@ def in_chunks(
 def printable(text: str) -> str:
     """Return the text on one line, for a picture. XML cannot hold control characters."""
     line = " ".join(text.split())
-    return "".join(sign if sign.isprintable() or sign in _JOINERS else "\ufffd" for sign in line)
+    # Marks of direction and zero-width spaces show nothing.
+    signs = (sign for sign in line if sign in _JOINERS or unicodedata.category(sign) != "Cf")
+    return "".join(sign if sign.isprintable() or sign in _JOINERS else "\ufffd" for sign in signs)
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
