@@ -13,7 +13,7 @@ from ..trees.annotation.notation import full_tree
 from ..trees.dependencies.conversion import Rules, to_dependencies
 from ..trees.dependencies.universal_tags import universal_tags
 from ..trees.measures import fluency, perplexity
-from .queries.roles import require_functions
+from .queries.arguments import require_functions
 from .views import SentenceView, views_of
 
 #: The key in `doc.user_data` of the id that a text had in its corpus.

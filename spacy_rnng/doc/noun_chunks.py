@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 
 from ..trees.dependencies.stanford_relations import RULES
 from ..trees.queries.chunks import base_noun_phrases
-from .queries.phrases import sentences_in
+from .queries.arguments import sentences_in
 from .records import RECORD_NAME
 
 #: Its tokens, and the hash of its label.

@@ -1,8 +1,8 @@
-"""Whatever holds trees, as parsed Docs and Spans, so that each function has one case to handle."""
+"""What a query is given, turned into parsed Docs and Spans, and checked for what it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,7 +11,9 @@ from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ...errors import InputError
+from ...trees.labels import is_penn
 from ...trees.parses import Parse
+from ...trees.queries.roles.universal import are_universal
 from ...trees.reading.single_tree import read_given
 from ...trees.tree import Child, Tree
 from ..lookup import find_phrase
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 _One: TypeAlias = "Doc | Span | Token | Tree | nltk.Tree | str"
 #: A string is one or more trees in brackets.
 AnyTrees: TypeAlias = "_One | Iterable[_One]"
+#: In fewer words, one of an English treebank's stray tags could outweigh the rest.
+_TELLING_WORDS = 3
+NEEDS_PENN = "{} needs the labels and tags of the English Penn Treebank."
 
 
 def texts_of(given: AnyTrees) -> Iterator[Doc | Span]:
@@ -99,3 +104,39 @@ def _unpacked(given: AnyTrees) -> Iterator[Doc | Span | Tree]:
 def is_nltk(given: object) -> bool:
     """Whether it is an `nltk.Tree`. Importing nltk to ask would take longer than a parse."""
     return isinstance(given, list) and hasattr(given, "label")
+
+
+def sentences_in(text: AnyTrees, name: str) -> Iterator[tuple[Span, SentenceView]]:
+    """Yield each text, as a Span, with each sentence that it touches, for the function `name`."""
+    for part in texts_of(text):
+        views = list(views_in(part))
+        require_known_tags(views, name)
+        yield from ((part[:], view) for view in views)
+
+
+def require_functions(view: SentenceView, name: str) -> None:
+    """Raise `InputError` if the tree lacks the function tags that the feature `name` needs."""
+    if view.parse.tree.functions is None and not view.parse.is_fallback:
+        raise InputError(
+            f"{name} needs function tags, which these trees lack. Parse the text with the "
+            "bundled model, or with one that was trained on a treebank that has them."
+        )
+
+
+def require_known_tags(views: Sequence[SentenceView], name: str) -> None:
+    """Raise `InputError` if the trees lack the labels and tags that the function `name` needs."""
+    if lack_scheme(views, have_penn_tags) and lack_scheme(views, are_universal):
+        others = " Trees that derive from Universal Dependencies will do too."
+        raise InputError(NEEDS_PENN.format(name) + others)
+
+
+def have_penn_tags(trees: Sequence[Tree]) -> bool:
+    """Whether the words have Penn's tags. Phrase labels are not asked: a user may add some."""
+    tags = [tag for tree in trees for tag in tree.tags]
+    return any(tags) and is_penn((), tags)
+
+
+def lack_scheme(views: Sequence[SentenceView], have_scheme: Callable[[list[Tree]], bool]) -> bool:
+    """Whether the sentences fail the test, and have enough words to tell."""
+    trees = [view.parse.tree for view in views if not view.parse.is_fallback]
+    return sum(len(tree.words) for tree in trees) >= _TELLING_WORDS and not have_scheme(trees)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count, pairwise
+from itertools import count
 from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc, Span, Token
@@ -13,11 +13,11 @@ from ...errors import InputError
 from ...trees.queries.roles.predicates import KINDS
 from ...trees.tree import Child
 from ..export import ID
+from ..lookup import trim
 from ..views import SentenceView, views_of
-from .arguments import AnyTrees, texts_of
-from .phrases import require_known_tags
+from .arguments import AnyTrees, require_known_tags, texts_of
 from .roles import sentence_predicates
-from .segments import check_limits, cuts
+from .segments import check_limits, segments
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,8 +68,8 @@ def rows(
     check_limits(max_words, max_characters)
     if what != "segments" and (max_words or max_characters):
         raise InputError(f"A limit on words or characters is for segments, not for {what}.")
-    segments = partial(_segments, max_words=max_words, max_characters=max_characters)
-    make_rows = segments if what == "segments" else _phrases if what == "phrases" else _predicates
+    cut = partial(_segments, max_words=max_words, max_characters=max_characters)
+    make_rows = cut if what == "segments" else _phrases if what == "phrases" else _predicates
     previous, sentences = None, count()
     for number, doc in enumerate(docs):
         if not isinstance(doc, Doc):
@@ -114,10 +114,9 @@ def _predicates(doc: Doc, view: SentenceView) -> Iterator[list[object]]:
 def _segments(
     doc: Doc, view: SentenceView, max_words: int | None, max_characters: int | None
 ) -> Iterator[list[object]]:
-    words = len(view.leaves)
-    edges = [0, *cuts(doc, view, 0, words, max_words, max_characters), words]
-    for number, (start, end) in enumerate(pairwise(edges)):
-        span = doc[view.leaves[start] : view.leaves[end - 1] + 1]
+    sentence = view.span(doc, Child(False, 0))
+    for number, segment in enumerate(segments(sentence, max_words, max_characters)):
+        span = doc[slice(*trim(segment))]
         yield [number, _text(span), span.start, span.end, span.start_char, span.end_char]
 
 

@@ -4,28 +4,34 @@ from __future__ import annotations
 
 import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
 from ...errors import CountedWarning, InputError, NonConstituentException
-from ...trees.dependencies.conversion import collins_heads
-from ...trees.dependencies.nodes import link
-from ...trees.labels import is_penn
+from ...trees.dependencies.collins import collins_head
+from ...trees.linked import link
 from ...trees.queries import complexity as measures
 from ...trees.queries import coordination
 from ...trees.queries.patterns import Node, compile_pattern, match
+from ...trees.queries.readings import Word, readings
 from ...trees.queries.roles.clauses import is_clause
-from ...trees.queries.roles.universal import are_universal
-from ...trees.tree import Child, Tree
+from ...trees.tree import Child
 from ..lookup import find_node, trim
 from ..views import SentenceView
-from .arguments import AnyTrees, one_phrase, parses_of, spaces_of, texts_of, views_in
-
-#: In fewer words, one of an English treebank's stray tags could outweigh the rest.
-_TELLING_WORDS = 3
-_NEEDS_PENN = "{} needs the labels and tags of the English Penn Treebank."
+from .arguments import (
+    NEEDS_PENN,
+    AnyTrees,
+    have_penn_tags,
+    lack_scheme,
+    one_phrase,
+    parses_of,
+    require_known_tags,
+    sentences_in,
+    spaces_of,
+    texts_of,
+    views_in,
+)
 
 
 class Match(NamedTuple):
@@ -115,8 +121,8 @@ def expand(text: AnyTrees) -> list[str]:
     for whole, view in sentences_in(text, "expand"):
         tree, spaces = view.parse.tree, spaces_of(whole.doc, view)
         inside = range(bisect_left(view.leaves, whole.start), bisect_left(view.leaves, whole.end))
-        words = [coordination.Word(number, spaces[number]) for number in inside]
-        for reading in coordination.readings(link(tree), words) if words else ():
+        words = [Word(number, spaces[number]) for number in inside]
+        for reading in readings(link(tree), words) if words else ():
             found.append("".join(" " * space + tree.words[n] for n, space in reading).strip())
     return found
 
@@ -126,13 +132,12 @@ def head_word(phrase: AnyTrees) -> Token:
     phrase = one_phrase(phrase, "head_word")
     view, words = find_node(phrase)
     tree, chain = view.parse.tree, view.ranges.phrases[words]
-    heads: Sequence[int] | Mapping[int, int]
-    if view.heads is not None and not _have_penn_tags([tree]):
-        heads = view.heads.of_phrases
-    elif _lack([view], _have_penn_tags):
-        raise InputError(_NEEDS_PENN.format("head_word") + " Other trees need attention.")
+    if view.heads is not None and not have_penn_tags([tree]):
+        heads = dict(enumerate(view.heads.of_phrases))
+    elif lack_scheme([view], have_penn_tags):
+        raise InputError(NEEDS_PENN.format("head_word") + " Other trees need attention.")
     else:
-        heads = collins_heads(tree)
+        heads = {node.number: node.leaf.number for node in link(tree).choose_heads(collins_head)}
     return phrase.doc[view.leaves[heads[chain[0]] if chain else words[0]]]
 
 
@@ -152,7 +157,7 @@ def l2sca(text: AnyTrees) -> dict[str, float | None]:
     """Return a text's row of `spacy rnng complexity`: L2SCA's counts and indices, then ours."""
     row = measures.describe_text(parse for parse, _ in parses_of(text))
     if row["W"] is None:
-        raise InputError(_NEEDS_PENN.format("l2sca"))
+        raise InputError(NEEDS_PENN.format("l2sca"))
     return row
 
 
@@ -160,29 +165,3 @@ def _span(doc: Doc, view: SentenceView, node: Node) -> Span:
     start, end = node.words
     first = view.token_at(start)
     return Span(doc, first, view.leaves[end - 1] + 1 if start < end else first, label=node.label)
-
-
-def sentences_in(text: AnyTrees, name: str) -> Iterator[tuple[Span, SentenceView]]:
-    """Yield each text, as a Span, with each sentence that it touches, for the function `name`."""
-    for part in texts_of(text):
-        views = list(views_in(part))
-        require_known_tags(views, name)
-        yield from ((part[:], view) for view in views)
-
-
-def require_known_tags(views: Sequence[SentenceView], name: str) -> None:
-    """Raise `InputError` if the trees lack the labels and tags that the function `name` needs."""
-    if _lack(views, _have_penn_tags) and _lack(views, are_universal):
-        others = " Trees that derive from Universal Dependencies will do too."
-        raise InputError(_NEEDS_PENN.format(name) + others)
-
-
-def _have_penn_tags(trees: Sequence[Tree]) -> bool:
-    """Words without tags have none. Phrase labels are not asked, since a user may add some."""
-    tags = [tag for tree in trees for tag in tree.tags]
-    return any(tags) and is_penn((), tags)
-
-
-def _lack(views: Sequence[SentenceView], have_scheme: Callable[[list[Tree]], bool]) -> bool:
-    trees = [view.parse.tree for view in views if not view.parse.is_fallback]
-    return sum(len(tree.words) for tree in trees) >= _TELLING_WORDS and not have_scheme(trees)

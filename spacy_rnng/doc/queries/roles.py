@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ...errors import InputError
 from ...trees.queries.roles.predicates import Roles, find_roles
 from ...trees.tree import Phrase
 from ..views import SentenceView
-from .arguments import AnyTrees
-from .phrases import sentences_in
+from .arguments import AnyTrees, require_functions, sentences_in
 
 
 class Predicate(NamedTuple):
@@ -51,15 +49,6 @@ def sentence_predicates(doc: Doc, view: SentenceView) -> list[Predicate]:
         return []
     require_functions(view, "predicates")
     return [_predicate(doc, view.leaves, roles) for roles in find_roles(view.parse.tree)]
-
-
-def require_functions(view: SentenceView, name: str) -> None:
-    """Raise `InputError` if the tree lacks the function tags that the feature `name` needs."""
-    if view.parse.tree.functions is None and not view.parse.is_fallback:
-        raise InputError(
-            f"{name} needs function tags, which these trees lack. Parse the text with the "
-            "bundled model, or with one that was trained on a treebank that has them."
-        )
 
 
 def _predicate(doc: Doc, leaves: list[int], roles: Roles) -> Predicate:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from numbers import Integral
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
 from ...errors import InputError
 from ...trees.labels import is_penn
@@ -30,11 +30,7 @@ def segments(
     found: list[Span] = []
     for part in texts_of(text):
         whole = part[:]
-        starts = [
-            view.leaves[word]
-            for view, start, end in _sentences(whole)
-            for word in (start, *cuts(whole.doc, view, start, end, max_words, max_characters))
-        ]
+        starts = list(_starts(whole, max_words, max_characters))
         edges = [whole.start, *starts[1:], whole.end] if len(whole) else []
         found += [whole.doc[start:end] for start, end in pairwise(edges)]
     return found
@@ -47,38 +43,27 @@ def check_limits(*limits: object) -> None:
             raise InputError(f"A segment's limit must be a whole number from 1 up, not {limit!r}.")
 
 
-def cuts(
-    doc: Doc,
-    view: SentenceView,
-    start: int,
-    end: int,
-    max_words: int | None,
-    max_characters: int | None,
-) -> list[int]:
-    """Return the words of a sentence, after `start` and before `end`, that begin a segment."""
-    tree = view.parse.tree
-    gaps = Gaps(tree, spaces_of(doc, view))
-    limits = [] if max_words is None else [word_limit(gaps, max_words)]
-    if max_characters is not None:
-        tokens = [doc[leaf] for leaf in view.leaves]
-        ends = [token.idx + len(token) for token in tokens]
-        limits.append(Limit(max_characters, [token.idx for token in tokens], ends))
-    if limits:
-        return limited_cuts(gaps, limits, start, end)
-    if not is_penn((phrase.label for phrase in tree.phrases), ()):
-        raise InputError(
-            "segments finds clauses by labels such as S and SBAR, which these trees lack. "
-            "Give max_words or max_characters, which work with any tree."
-        )
-    return [gap for gap in clause_cuts(gaps) if start < gap < end]
-
-
-def _sentences(span: Span) -> Iterator[tuple[SentenceView, int, int]]:
-    """Yield each sentence that the span touches, with the range of its words that lie inside."""
+def _starts(span: Span, max_words: int | None, max_characters: int | None) -> Iterator[int]:
+    """Yield the index of each token of the span that is the first word of a segment."""
+    doc = span.doc
     for sentence, group in groupby((token for token in span if not is_blank(token)), sentence_at):
-        tokens = list(group)
-        view = sentence.view(span.doc) if sentence else None
+        inside = list(group)
+        view = sentence.view(doc) if sentence else None
         if view is None:  # A token was merged across its edge.
-            words = tuple(token.text for token in tokens)
-            view = SentenceView(fallback(words), [token.i for token in tokens])
-        yield view, view.leaf_number(tokens[0]), view.leaf_number(tokens[-1]) + 1
+            words = tuple(token.text for token in inside)
+            view = SentenceView(fallback(words), [token.i for token in inside])
+        start, end = view.leaf_number(inside[0]), view.leaf_number(inside[-1]) + 1
+        gaps = Gaps(view.parse.tree, spaces_of(doc, view))
+        limits = [] if max_words is None else [word_limit(gaps, max_words)]
+        if max_characters is not None:
+            tokens = [doc[leaf] for leaf in view.leaves]
+            ends = [token.idx + len(token) for token in tokens]
+            limits.append(Limit(max_characters, [token.idx for token in tokens], ends))
+        if not limits and not is_penn((phrase.label for phrase in view.parse.tree.phrases), ()):
+            raise InputError(
+                "segments finds clauses by labels such as S and SBAR, which these trees lack. "
+                "Give max_words or max_characters, which work with any tree."
+            )
+        cuts = limited_cuts(gaps, limits, start, end) if limits else clause_cuts(gaps)
+        yield inside[0].i
+        yield from (view.leaves[gap] for gap in cuts if start < gap < end)

@@ -6,10 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..dependencies.nodes import Node
+from ..linked import WH_PHRASES, Node
 from ..tree import Tree
-
-WH_PHRASES = "WHNP WHPP WHADVP WHADJP"
 
 
 class Gap(NamedTuple):

@@ -15,9 +15,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from ..dependencies.collins import collins_head
-from ..dependencies.nodes import ADVERBIAL, PUNCTUATION, Node, link
+from ..linked import ADVERBIAL, PUNCTUATION, WH_PHRASES, Node, link
 from ..tree import Tree
-from .gaps import WH_PHRASES, Gap, find_gaps
+from .gaps import Gap, find_gaps
 
 _NOUNS = "NN NNS NNP NNPS NML"
 _FINITE_VERBS = "VBD VBP VBZ MD"
@@ -26,10 +26,7 @@ _CLAUSES = "S SBAR SBARQ SINV SQ"
 
 def locality_costs(tree: Tree) -> list[tuple[int, int]]:
     """Return each word's integration cost, and the storage cost after it."""
-    linked = link(tree).phrases()
-    for phrase in reversed(linked):
-        phrase.head = collins_head(phrase)
-        phrase.leaf = phrase.head.leaf
+    linked = link(tree).choose_heads(collins_head)[::-1]
     gaps = list(find_gaps(tree, {phrase.number: phrase for phrase in linked}))
     phrases, length = linked[tree.has_wrapper :], len(tree.words)
     return list(zip(_integration(phrases, gaps, length), _storage(phrases, gaps, length)))

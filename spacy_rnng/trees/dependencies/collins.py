@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .nodes import PUNCTUATION, Node
+from ..linked import PUNCTUATION, Node
 
 LEFT, RIGHT = 1, -1
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..linked import Node, link
 from ..parses import Parse
 from ..tree import Tree
 from .attention import attention_heads
 from .collins import collins_head
-from .nodes import Node, link
 from .regrouping import regroup
 from .stanford_heads import stanford_head
 from .stanford_relations import stanford_relation
@@ -60,21 +59,5 @@ def dependents(tree: Tree, rules: Rules) -> list[Node]:
     root = link(tree)
     if rules == Rules.stanford:
         regroup(root)
-    return _dependents(root, stanford_head if rules == Rules.stanford else collins_head)
-
-
-def collins_heads(tree: Tree) -> dict[int, int]:
-    """Each phrase's head word."""
-    root = link(tree)
-    _dependents(root, collins_head)
-    return {phrase.number: phrase.leaf.number for phrase in root.phrases()}
-
-
-def _dependents(root: Node, find_head: Callable[[Node], Node]) -> list[Node]:
-    """Give each phrase its head, from the bottom up, and list all the other children."""
-    dependents = []
-    for phrase in reversed(root.phrases()):
-        phrase.head = find_head(phrase)
-        phrase.leaf = phrase.head.leaf
-        dependents += [child for child in phrase.children if child is not phrase.head]
-    return dependents
+    phrases = root.choose_heads(stanford_head if rules == Rules.stanford else collins_head)
+    return [child for phrase in phrases for child in phrase.children if child is not phrase.head]

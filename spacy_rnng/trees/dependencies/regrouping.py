@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .nodes import Node
+from ..linked import Node
 from .stanford_heads import ADJECTIVES, BE, CONJUNCTIONS, NOUNS, VERBS
 
 _COMPARISONS = ("more than", "less than", "fewer than", "up to")

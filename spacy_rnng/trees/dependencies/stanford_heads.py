@@ -6,8 +6,8 @@ possessive ending, and the first conjunct the rest.
 
 from __future__ import annotations
 
+from ..linked import ADVERBIAL, PUNCTUATION, Node
 from .collins import COLLINS, LEFT, RIGHT, Table, search
-from .nodes import ADVERBIAL, PUNCTUATION, Node
 
 VERBS = "VB VBD VBG VBN VBP VBZ"
 NOUNS = "NN NNS NNP NNPS"

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .nodes import ADVERBIAL, PUNCTUATION, Node
+from ..linked import ADVERBIAL, PUNCTUATION, Node
 from .stanford_heads import (
     ADJECTIVES,
     BE,

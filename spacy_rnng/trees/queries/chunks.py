@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..dependencies.nodes import Node, link
+from ..linked import Node, link
 from ..tree import Tree
 from .coordination import conjuncts
 from .function_words import MARKS

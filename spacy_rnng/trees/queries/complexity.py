@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from ..assembling import without_markup
 from ..labels import base_label, is_penn
+from ..linked import link
 from ..parses import Parse
 from ..tree import Tree, are_penn
 from ..words import is_punctuation
 from .l2sca import count_structures, with_indices
+from .roles.clauses import is_clause
 
-_CLAUSES = ("S", "SINV", "SQ")
 #: The sentence nodes of the Penn Treebank, then of its Chinese and historical kin, and of the
 #: German, Dutch and French treebanks. Frazier 1985 gives these 1.5 where any other phrase has 1.
-_SENTENCES = {*_CLAUSES, "SBAR", "SBARQ", "IP", "CP", "CS", "SIMPX", "R_SIMPX"}
+_SENTENCES = {"S", "SINV", "SQ", "SBAR", "SBARQ", "IP", "CP", "CS", "SIMPX", "R_SIMPX"}
 _SENTENCES |= {"SMAIN", "SSUB", "SV1", "SENT", "Ssub", "Srel", "Sint"}
 _SENTENCE_SCORE = 1.5
 #: Tags that settle what a word's characters leave open, as in `~` and the possessive `'`.
@@ -35,16 +36,6 @@ class Complexity(NamedTuple):
     max_yngve: int
     mean_frazier: float
     max_frazier: float
-
-
-def clauses(tree: Tree) -> list[int]:
-    """The clauses that have their verb, and so do not merely join others."""
-    return [
-        number
-        for number, (phrase, children) in enumerate(zip(tree.phrases, tree.children()))
-        if base_label(phrase.label) in _CLAUSES
-        and any(tree.label_of(child).startswith(("VP", "VB", "MD")) for child in children)
-    ]
 
 
 def measure(tree: Tree) -> Complexity:
@@ -70,7 +61,7 @@ def measure(tree: Tree) -> Complexity:
             else:
                 above[child.number] = score
     depths, yngves, fraziers = zip(*scores or [above[0]])
-    counts = len(scores), max(depths), len(clauses(tree))
+    counts = len(scores), max(depths), sum(map(is_clause, link(tree).phrases()))
     return Complexity(*counts, fmean(yngves), max(yngves), fmean(fraziers), max(fraziers))
 
 

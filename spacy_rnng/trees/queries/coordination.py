@@ -1,38 +1,29 @@
-"""The conjuncts of a coordination, and the readings of a phrase that has several."""
+"""The conjuncts of a coordination."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import dropwhile, groupby, takewhile
 from typing import NamedTuple
 
-from ...errors import InputError
-from ..dependencies.nodes import ADVERBIAL, Node
-from .function_words import CONJUNCTIONS, is_negation, said, words_of
+from ..linked import ADVERBIAL, Node
+from .function_words import CONJUNCTIONS, is_negation, said
 
-#: Each coordination multiplies the readings.
-MAX_READINGS = 1000
 _COMMAS = ", : PUNCT"
 _LIST_MARKS = ", ; ， ； 、 ،"
 _CLAUSES = "S SQ SINV SBARQ FRAG"
-_NAMES = "NNP NNPS PROPN"
+NAMES = "NNP NNPS PROPN"
 _ADVERBS = "RB ADV PART ADVP PRN"
 #: Labels that are coordinated with each other as if they were one.
 _ALIKE = (
     _CLAUSES,
-    _NAMES,
+    NAMES,
     "NN NNS NOUN NML NX",
     "JJ JJR JJS ADJ ADJP",
     "VB VBP VBZ VBD VBN VBG VERB",
 )
 _EXCLUDING = ("rather than", "instead of", "but not", "and not", "not")
-_NEITHER = "neither nor weder noch ni né nem ни varken"
-_BOTH = f"both either sowohl entweder {_NEITHER}"
+NEITHER = "neither nor weder noch ni né nem ни varken"
 _BUT = "but sondern sino maar utan"
-#: Their object holds only of the conjuncts together.
-_BETWEEN = "between among zwischen entre tra fra tussen mellan между antara"
-#: With these, *and* is a part of one number: *two and a half*.
-_NUMBER_PARTS = f"half third quarter hundred thousand {_BETWEEN}"
 
 
 class Conjunct(NamedTuple):
@@ -66,13 +57,13 @@ def conjuncts(phrase: Node) -> list[Conjunct]:
     found: list[Conjunct] = []
     for run, nodes in zip(runs[len(runs) - len(parts) :], parts):
         before = run.nodes[: run.nodes.index(nodes[0])]
-        is_negated = any(map(is_negation, before[-1:])) or is_negation(_first_of_several(nodes))
+        is_negated = any(map(is_negation, before[-1:])) or is_negation(_leading_word(nodes))
         if found:
             is_negated |= any(said(node) in _EXCLUDING for node in run.joint)
-        elif _has_but(runs[-1].joint):  # *It was not [lost but sold].*
+        elif has_but(runs[-1].joint):  # *It was not [lost but sold].*
             is_negated |= nodes[0].place == 0 and is_negation(phrase.sibling(-1))
-        if any(node.says(_NEITHER) for node in runs[-1].joint):
-            is_negated |= not nodes[0].is_a(_CLAUSES) or any(n.says(_NEITHER) for n in run.joint)
+        if any(node.says(NEITHER) for node in runs[-1].joint):
+            is_negated |= not nodes[0].is_a(_CLAUSES) or any(n.says(NEITHER) for n in run.joint)
         found.append(Conjunct(nodes, before if found else [], is_negated))
     return found
 
@@ -97,11 +88,11 @@ def _is_joined(run: _Run) -> bool:
     """A comma alone may set off an apposition, but not in *tea, not coffee*."""
     if any(node.is_a(CONJUNCTIONS) or node.says("、") for node in run.joint):
         return True
-    first = run.nodes[0] if len(run.nodes) > 1 else _first_of_several(run.nodes)
+    first = run.nodes[0] if len(run.nodes) > 1 else _leading_word(run.nodes)
     return is_negation(first) and run.nodes[0].parent.is_a("NP PP ADJP")
 
 
-def _first_of_several(nodes: list[Node]) -> Node:
+def _leading_word(nodes: list[Node]) -> Node:
     """Return the *not* of `(NP not coffee)`. That of a verb or a clause is a part of its sense."""
     is_nominal = nodes[0].is_a("NP PP") and len(nodes[0].children) > 1
     return nodes[0].children[0] if is_nominal else Node("")
@@ -111,7 +102,8 @@ def _without_negation(nodes: list[Node]) -> list[Node]:
     return list(dropwhile(is_negation, nodes)) or nodes
 
 
-def _has_but(joint: list[Node]) -> bool:
+def has_but(joint: list[Node]) -> bool:
+    """Whether one of the nodes is *but*, in any of several languages."""
     return any(node.says(_BUT) for node in joint)
 
 
@@ -133,87 +125,17 @@ def _parallel_parts(runs: list[_Run]) -> list[list[Node]]:
     if partner is None:
         return []
     parts = [[partner]]
-    if partner.is_a(_NAMES):
-        parts = [list(takewhile(lambda node: node.is_a(_NAMES), last[last.index(partner) :]))]
+    if partner.is_a(NAMES):
+        parts = [list(takewhile(lambda node: node.is_a(NAMES), last[last.index(partner) :]))]
     for number in range(len(runs) - 2, -1, -1):
         run = runs[number]
         is_listed = any(node.is_a(CONJUNCTIONS) or node.says(_LIST_MARKS) for node in run.joint)
         if number and is_listed and _are_alike(model, runs[number - 1].nodes[-1]):
             parts.append(run.nodes[-1:] if model.children else _without_negation(run.nodes))
             continue
-        name = list(takewhile(lambda node: node.is_a(_NAMES), reversed(run.nodes)))
+        name = list(takewhile(lambda node: node.is_a(NAMES), reversed(run.nodes)))
         if name and parts[0][-1] is last[-1]:  # *[the Netherlands] and [Belgium]*
             name = [node for node in reversed(run.nodes) if not is_negation(node)]
         parts.append(name[::-1] or run.nodes[-1:])
         break
     return parts[::-1]
-
-
-class Word(NamedTuple):
-    """A word of a reading."""
-
-    number: int
-    has_space_before: bool
-
-
-def readings(root: Node, words: Sequence[Word]) -> list[list[Word]]:
-    """Return these words of a tree once for each way to pick one conjunct of each coordination."""
-    found = [list(words)]
-    leaves = words_of(root)[words[0].number : words[-1].number + 1]
-    negation = next((word.start for word in leaves if is_negation(word)), root.end)
-    for phrase in sorted(root.phrases(), key=lambda phrase: phrase.number):
-        parts = conjuncts(phrase)
-        if not parts or not _distributes(phrase, parts, negation):
-            continue
-        start, end = _start(parts[0]), parts[-1].nodes[-1].end
-        if start < words[0].number or end > words[-1].number + 1:
-            continue
-        choices = [part for part in parts if not part.is_negated]
-        found = [new for reading in found for new in _choose(reading, start, end, choices)]
-        if len(found) > MAX_READINGS:
-            raise InputError(f"This has over {MAX_READINGS:,} readings. Expand a smaller phrase.")
-    return found
-
-
-def _distributes(phrase: Node, parts: list[Conjunct], negation: int) -> bool:
-    """Whether each conjunct can stand for the whole. `negation` is the place of the first *not*."""
-    first, last = parts[0].nodes[0], parts[-1].nodes[-1]
-    joint = phrase.children[first.place : last.place]
-    is_name = first.is_a(_NAMES) and any(node.says("&") for node in joint)
-    # In *I do not want tea but coffee*, the negation is not shared.
-    is_correction = _has_but(joint) and negation < _start(parts[0])
-    is_cut_off = said(parts[0].nodes[-1]).endswith("-")  # *pre- and post-war*
-    is_collective = phrase.is_a("QP") and any(node.says(_NUMBER_PARTS) for node in phrase.children)
-    is_collective |= any(node.sibling(-1).says(_BETWEEN) for node in (phrase, phrase.parent))
-    are_all_negated = all(part.is_negated for part in parts)
-    return not (is_name or is_correction or is_cut_off or is_collective or are_all_negated)
-
-
-def _start(part: Conjunct) -> int:
-    """Return where a coordination starts, with any *both*, *not* or *not only* before it."""
-    first = part.nodes[0]
-    before = first.parent.children[: first.place]
-    if not before and part.is_negated and first.parent.sibling(-1).says("not"):
-        return first.start - 1
-    if before and (before[-1].says(_BOTH) or is_negation(before[-1])):
-        return before[-1].start
-    for count in (1, 2):
-        if before and " ".join(map(said, before[-count:])) in ("not only", "not just"):
-            return before[-count].start
-    return first.start
-
-
-def _choose(reading: list[Word], start: int, end: int, parts: list[Conjunct]) -> list[list[Word]]:
-    """Return the reading with each conjunct in place of the words from `start` to `end`."""
-    inside = [word for word in reading if start <= word.number < end]
-    if not inside:
-        return [reading]  # They are in a conjunct that this reading has left out.
-    place = reading.index(inside[0])
-    found = []
-    for part in parts:
-        adverbs = (node for node in part.adverbs if said(node) != "also")
-        left, right = next(adverbs, part.nodes[0]).start, part.nodes[-1].end
-        first, *rest = (word for word in inside if left <= word.number < right)
-        first = first._replace(has_space_before=inside[0].has_space_before)
-        found.append([*reading[:place], first, *rest, *reading[place + len(inside) :]])
-    return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..dependencies.nodes import PUNCTUATION, Node
+from ..linked import PUNCTUATION, Node
 
 MARKS = f"{PUNCTUATION} LS PUNCT"
 CONJUNCTIONS = "CC CCONJ CONJP"

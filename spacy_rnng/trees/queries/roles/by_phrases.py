@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from ...dependencies.nodes import Node
+from ...linked import Node
 from ..function_words import CONJUNCTIONS, MARKS, words_of
 from .clauses import verbs
 

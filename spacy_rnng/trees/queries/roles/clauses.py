@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...dependencies.nodes import ADVERBIAL, Node
 from ...dependencies.stanford_heads import AUXILIARIES, GET, VERBS
+from ...linked import ADVERBIAL, Node
 from ..function_words import CONJUNCTIONS, MARKS, is_negation
 
 CLAUSES = "S SQ SINV"

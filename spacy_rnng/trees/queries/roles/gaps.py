@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from ...dependencies.nodes import ADVERBIAL, Node, link
+from ...linked import ADVERBIAL, WH_PHRASES, Node, link
 from ...tree import Tree
 from .clauses import modified_noun, subject
 
-WH_PHRASES = "WHNP WHADVP WHPP WHADJP"
 #: These mark where a phrase belongs. `*` and `*PRO*` share one that has a role of its own.
 _MOVEMENTS = ("*T*", "*ICH*", "*RNR*", "*EXP*")
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ...dependencies.nodes import ADVERBIAL, Node
 from ...dependencies.stanford_heads import AUXILIARIES, BE, TIMES
+from ...linked import ADVERBIAL, WH_PHRASES, Node
 from .clauses import CLAUSES, first_verb, is_clause, is_main, modified_noun, objects, subject, verbs
-from .gaps import WH_PHRASES, add_gap, bind
+from .gaps import add_gap, bind
 
-_ADVERBS = {"when": "TMP", "whenever": "TMP", "where": "LOC", "why": "PRP", "how": "MNR"}
+_WH_KINDS = {"when": "TMP", "whenever": "TMP", "where": "LOC", "why": "PRP", "how": "MNR"}
 #: A clause after one of these often has no gap for a noun phrase: *the day she left*.
 _ADVERBIAL_NOUNS = f"{TIMES} moment minute way ways reason place fact idea"
 #: Their subject is not that of the clause after them: *She said to wait*.
@@ -17,6 +17,7 @@ _NO_CONTROL = (
 )
 #: The clause after one of these has the subject of the one around it: *She won by waiting*.
 _SAME_SUBJECT = "by after before without while when upon"
+#: Nothing near one of these is the subject of its clause: *It takes a week to learn*.
 _COSTS = "cost costs take takes took"
 #: The clause after one of these has its subject, and not its object: *Ann promised Bo to go*.
 PROMISES = "promise promises promised promising vow vows vowed swear swears swore"
@@ -114,7 +115,7 @@ def _bind_wh_phrase(clause: Node) -> None:
         gap = _noun_gap(body)
     else:
         gap = add_gap(body, moved.label[2:], len(body.children))
-        kind = _ADVERBS.get(moved.children[0].word) if len(moved.children) == 1 else None
+        kind = _WH_KINDS.get(moved.children[0].word) if len(moved.children) == 1 else None
         gap.functions = ("PRD",) if moved.is_a("WHADJP") else (kind or "ADV",)
     if gap is not None:
         gap.kind = "*T*"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from ...dependencies.nodes import ADVERBIAL, Node
 from ...dependencies.stanford_heads import BE, GET, LINKING_VERBS
+from ...linked import ADVERBIAL, Node
 from ...tree import Phrase, Tree
 from ..function_words import MARKS, words_of
 from .by_phrases import first_conjunct, is_agent, kind_after_by

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...dependencies.nodes import ADVERBIAL, Node
 from ...dependencies.stanford_heads import BE
+from ...linked import ADVERBIAL, Node
 from ..function_words import CONJUNCTIONS, is_negation, is_not_only
 from .clauses import CLAUSES, UNIVERSAL_VERBS, is_main, lineage, verbs
 

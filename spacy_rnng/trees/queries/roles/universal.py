@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...dependencies.nodes import Node
 from ...labels import UNIVERSAL_TAGS, is_penn
+from ...linked import WH_PHRASES, Node
 from ...tree import Tree
 from ..function_words import MARKS
 from .clauses import CLAUSES, is_clause, subject, verbs
-from .gaps import WH_PHRASES, add_gap, bind
+from .gaps import add_gap, bind
 from .mending import PROMISES
 
 

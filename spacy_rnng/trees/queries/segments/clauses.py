@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...dependencies.nodes import ADVERBIAL, Node
+from ...linked import ADVERBIAL, Node
 from ..roles.clauses import CLAUSES, first_verb, is_clause
 from .gaps import Gaps
 
@@ -30,8 +30,6 @@ def _edges(phrase: Node) -> Iterator[int]:
     whole = phrase
     while whole.parent.is_a(_WRAPPERS) and whole is whole.parent.all(f"{CLAUSES} {_WRAPPERS}")[0]:
         whole = whole.parent
-        if whole.parent is whole:
-            break
     above = whole.parent
     if above is whole or not (is_clause(phrase) or phrase.has(CLAUSES)):
         return

@@ -9,12 +9,11 @@ from itertools import pairwise
 
 import regex
 
-from ...dependencies.nodes import Node, link
+from ...linked import WH_PHRASES, Node, link
 from ...spacing import spaces_before
 from ...tree import Tree
 from ...words import is_punctuation
 from ..function_words import CONJUNCTIONS, MARKS, words_of
-from ..roles.gaps import WH_PHRASES
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]")
 #: Text runs on after these without a space, and may still be cut there.

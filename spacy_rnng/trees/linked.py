@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
-from ..labels import base_label
-from ..tree import Tree
-from ..words import normalise
+from .labels import base_label
+from .tree import Tree
+from .words import normalise
 
 PUNCTUATION = ", . : `` '' -LRB- -RRB- HYPH NFP"
+WH_PHRASES = "WHNP WHADVP WHPP WHADJP"
 #: The function tags of modifiers.
 ADVERBIAL = "TMP LOC DIR MNR PRP EXT BNF VOC ADV"
 
@@ -107,6 +108,13 @@ class Node:
         for phrase in found:
             found += [child for child in phrase.children if child.children]
         return found
+
+    def choose_heads(self, head_of: Callable[[Node], Node]) -> list[Node]:
+        """Set each phrase's `head` and `leaf`, and return the phrases, each after its children."""
+        for phrase in (phrases := self.phrases()[::-1]):
+            phrase.head = head_of(phrase)
+            phrase.leaf = phrase.head.leaf
+        return phrases
 
 
 _NONE = Node("")
