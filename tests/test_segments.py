@@ -49,6 +49,10 @@ def cut(text, **limits):
             "(S (S (VP Sit/VB)) and/CC (ADVP then/RB) (S (NP-SBJ we/PRP) (VP talk/VBP)))",
             "Sit|and then we talk",
         ),
+        (
+            "(S (NP-SBJ Bo/NNP) (VP said/VBD \"/`` (S (NP-SBJ Dogs/NNS) (VP bark/VBP)) \"/''))",
+            'Bo said|"Dogs bark"',
+        ),
         ("(S (NP-SBJ I/PRP) (VP left/VBD (S-PRP (VP to/TO (VP eat/VB)))))", "I left|to eat"),
         ("(S (NP-SBJ I/PRP) (VP let/VBD (S (NP-SBJ him/PRP) (VP go/VB))))", "I let him go"),
         ("(S (NP-SBJ I/PRP) (VP (VP sat/VBD) and/CC (VP slept/VBD)))", "I sat and slept"),
@@ -80,12 +84,29 @@ def test_without_a_limit_they_are_the_clauses(short, expected):
         (
             {"max_words": 4, "max_characters": 16},
             "When it rained,|we stayed|in the old barn,|but the children|who had boots|"
-            "didn't|want to come.",
+            "didn't want|to come.",
         ),
     ],
 )
 def test_the_highest_boundaries_are_cut_first(limits, expected):
     assert cut(typed(STORM), **limits) == expected
+
+
+def test_a_comma_before_a_conjunction_is_a_better_cut_than_one_after_a_pronoun():
+    doc = typed(
+        "(S (NP-SBJ She/PRP) (VP (VP sings/VBZ (ADVP well/RB)) ,/, and/CC (VP dances/VBZ)) ./.)"
+    )
+    assert cut(doc, max_words=4) == "She sings well,|and dances."
+
+
+def test_an_auxiliary_stays_with_its_verb():
+    doc = typed("(S (NP-SBJ We/PRP) (VP have/VBP (VP lost/VBN (NP the/DT old/JJ key/NN))) ./.)")
+    assert cut(doc, max_words=4) == "We have lost|the old key."
+
+
+def test_a_hyphen_between_spaces_may_be_a_dash():
+    tree = read("(S (S (NP-SBJ I/PRP) (VP left/VBD)) -/: (S (NP-SBJ he/PRP) (VP stayed/VBD)))")
+    assert cut(tree) == cut(tree, max_words=2) == "I left -|he stayed"
 
 
 def test_a_written_word_stays_whole_with_its_marks():

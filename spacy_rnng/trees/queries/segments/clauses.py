@@ -14,13 +14,12 @@ _WRAPPERS = "SBAR SBARQ"
 def clause_cuts(gaps: Gaps) -> list[int]:
     """Return the gaps at the edges of the clauses that can be read alone, in order."""
     cuts = set()
-    for phrase in gaps.root.phrases():
-        for gap in _edges(phrase):
-            while gaps.leans_back(gap):
-                gap += 1
-            while gaps.bonds[gap]:
-                gap -= 1
-            cuts.add(gap)
+    for gap in (edge for phrase in gaps.root.phrases() for edge in _edges(phrase)):
+        while gaps.leans_back(gap):
+            gap += 1
+        while gaps.bonds[gap]:
+            gap -= 1
+        cuts.add(gap)
     return sorted(cuts - {0, len(gaps.words)})
 
 

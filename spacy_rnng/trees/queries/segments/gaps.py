@@ -9,11 +9,12 @@ from itertools import pairwise
 
 import regex
 
+from ...dependencies.stanford_heads import is_auxiliary
 from ...linked import WH_PHRASES, Node, link
 from ...spacing import spaces_before
 from ...tree import Tree
 from ...words import is_punctuation
-from ..function_words import CONJUNCTIONS, MARKS, words_of
+from ..function_words import CONJUNCTIONS, MARKS, is_negation, words_of
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]")
 #: Text runs on after these without a space, and may still be cut there.
@@ -45,7 +46,8 @@ class Gaps:
             word.is_a(MARKS) or (is_punctuation(word.word, word.label) and not word.is_a("POS"))
             for word in self.words
         ]
-        texts = [word.word for word in self.words]
+        # A hyphen that is tagged as a dash joins no words.
+        texts = ["--" if word.is_a(":") and word.says("-") else word.word for word in self.words]
         self._spaces = [*spaces_before(texts, typed_spaces), True]
         self._opens = list(map(self._is_opening, range(len(texts))))
         #: For each gap, the two at the sentence's edges too.
@@ -53,7 +55,7 @@ class Gaps:
 
     def leans_back(self, gap: int) -> bool:
         """Whether the word after the gap closes what stands before it, as a comma does."""
-        if not 0 < gap < len(self.words) or not self.bonds[gap]:
+        if not self.bonds[gap] or self._opens[gap - 1]:
             return False
         if self.is_mark[gap]:
             return not self._opens[gap]
@@ -90,6 +92,8 @@ class Gaps:
         if _introduces(left):
             return Bond.CONJUNCTION
         if left.is_a("PRP") and left.place == 0 and left.parent.precedes("VP"):
+            return Bond.FUNCTION_WORD
+        if left.sibling(1).is_a("VP") and (is_auxiliary(left) or is_negation(left)):
             return Bond.FUNCTION_WORD
         is_leading = left.is_a(_FUNCTION_TAGS) and not _is_trailing(left)
         return Bond.FUNCTION_WORD if is_leading and left.sibling(1).has_words else Bond.NONE

@@ -108,4 +108,6 @@ def _damage(gaps: Gaps, limits: Sequence[Limit]) -> Floats:
 
 
 def _is_flat(gaps: Gaps, gap: int) -> bool:
-    return gaps.words[gap].sibling(-1) is gaps.words[gap - 1]
+    """Whether the two words are children of one phrase, other than a comma and a conjunction."""
+    is_joint = gaps.is_mark[gap - 1] and gaps.bonds[gap + 1] is Bond.CONJUNCTION
+    return gaps.words[gap].sibling(-1) is gaps.words[gap - 1] and not is_joint
