@@ -6,6 +6,7 @@ from spacy.tokens import Doc
 from test_roles import ANY_TREE, VOCAB, read
 
 from spacy_rnng import InputError, conjuncts, expand, find
+from spacy_rnng.doc.noun_chunks import use_noun_chunks
 from spacy_rnng.doc.records import write_parses
 from spacy_rnng.trees.parses import Parse
 from spacy_rnng.trees.spacing import spaces_before
@@ -70,6 +71,11 @@ def test_conjuncts(short, plain, negated):
         ("(VP was/VBD not/RB (VP lost/VBN but/CC sold/VBN))", "was sold"),
         ("(VP (VP sat/VBD) and/CC (ADVP then/RB) (VP slept/VBD))", "sat|then slept"),
         ("(NP a/DT cup/NN)", "a cup"),
+        ("(NP Mr./NNP and/CC Mrs./NNP Lee/NNP)", "Mr. Lee|Mrs. Lee"),
+        ("(VP saw/VBD (NP \"/`` (NP Up/NNP) \"/'' and/CC (NP Jaws/NNP)))", "saw Up|saw Jaws"),
+        ("(S Try/VB (NP (NP tea/NN) or/CC \"/`` (NP rum/NN)) ./. \"/'')", "Try tea.|Try rum."),
+        ("(NP \"/`` tea/NN or/CC rum/NN \"/'')", '"tea"|"rum"'),
+        ('(NP "/`` tea/NN or/CC rum/NN)', '"tea|"rum'),
     ],
 )
 def test_expand(short, readings):
@@ -80,6 +86,7 @@ def test_expand(short, readings):
     "short",
     [
         "(PP between/IN (NP Rome/NNP and/CC Bern/NNP))",
+        "(NP (ADJP more/JJR and/CC more/JJR) tea/NN)",
         "(NP Marks/NNP &/CC Spencer/NNP)",
         "(NP (QP two/CD and/CC a/DT half/NN) tons/NNS)",
         "(NP pre-/JJ and/CC postwar/JJ huts/NNS)",
@@ -90,6 +97,20 @@ def test_expand(short, readings):
 def test_expand_leaves_whole_what_holds_only_of_the_whole(short):
     doc = typed(short)
     assert expand(doc) == [doc.text]
+
+
+@pytest.mark.parametrize(
+    ("short", "chunks"),
+    [
+        ("(NP a/DT check/NN -/HYPH in/RP)", "a check-in"),
+        ("(NP both/CC Ann/NNP and/CC Bo/NNP)", "Ann|Bo"),
+        ("(NP Mr./NNP and/CC Mrs./NNP Lee/NNP)", "Mr. and Mrs. Lee"),
+    ],
+)
+def test_a_noun_chunk_has_whole_words_and_whole_conjuncts(short, chunks):
+    doc = typed(short)
+    use_noun_chunks(doc)
+    assert "|".join(map(str, doc.noun_chunks)) == chunks
 
 
 def test_expand_keeps_to_its_span_and_refuses_too_many_readings():

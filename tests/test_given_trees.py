@@ -21,9 +21,10 @@ OF_MANY = ["clauses", "expand", "predicates", "segments", "to_frame"]
 def test_every_form_of_a_tree_gives_the_same(name):
     function, (tree,) = getattr(spacy_rnng, name), read_given(BRACKETS)
     doc = doc_from_tree(typed(REPORT).vocab, tree)
-    for given in (BRACKETS, nltk.Tree.fromstring(BRACKETS), tree, iter([tree])):
+    for given in (BRACKETS, f"# Cats\n{BRACKETS}", nltk.Tree.fromstring(BRACKETS), tree):
         assert str(function(given)) == str(function(doc))
-    for wrong in ("Cats nap.", None, 3, b"(S)", {"text": "Cats nap."}):
+    assert str(function(iter([tree]))) == str(function([doc]))
+    for wrong in ("Cats nap.", "#cats nap (a lot)", None, 3, b"(S)", {"text": "Cats nap."}):
         with pytest.raises(InputError, match="Expected"):
             function(wrong)
 
@@ -65,7 +66,9 @@ def test_a_tree_as_json():
         "VP",
         "VP",
     ]
-    assert to_dict(doc[3])["label"] == "NNP"
+    assert to_dict(spacy_rnng.find(doc, "NNP")[0]) == to_dict(doc[3])
+    assert (to_dict(doc[3])["label"], to_dict(doc[3:4])["label"]) == ("NNP", "NP")
+    assert to_dict(span for span in [doc[:]]) == [tree]
 
 
 def test_predicates_as_json():
@@ -74,5 +77,6 @@ def test_predicates_as_json():
         **{"label": "NP", "text": "the board", "start": 10, "end": 12},
         **{"start_char": 51, "end_char": 60},
     }
+    assert rejected["verb"]["label"] == "VBN"
     assert rejected["modifiers"]["TMP"][0]["text"] == "on Monday"
     assert (rejected["passive"], rejected["particle"], rejected["verb"]["start"]) == (True, None, 8)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 _One: TypeAlias = "Doc | Span | Token | Tree | nltk.Tree | str"
 #: A string is one or more trees in brackets.
 AnyTrees: TypeAlias = "_One | Iterable[_One]"
+#: Comment lines may come first.
+_BRACKETS = re.compile(r"[\ufeff\s]*(#.*\n\s*)*\(")
 #: In fewer words, one of an English treebank's stray tags could outweigh the rest.
 _TELLING_WORDS = 3
 NEEDS_PENN = "{} needs the labels and tags of the English Penn Treebank."
@@ -81,18 +84,17 @@ def parses_of(given: AnyTrees) -> Iterator[tuple[Parse, str]]:
 
 
 def _unpacked(given: AnyTrees) -> Iterator[Doc | Span | Tree]:
-    is_many = isinstance(given, Iterable) and not isinstance(given, Doc | Span | str | bytes)
-    for item in given if is_many and not is_nltk(given) else [given]:  # type: ignore[union-attr]
+    for item in given if is_collection(given) else [given]:
         if isinstance(item, Doc | Span | Tree):
             yield item
         elif isinstance(item, Token):
             yield item.doc[item.i : item.i + 1]
-        elif isinstance(item, str) and not item.lstrip("\ufeff \t\r\n").startswith(("(", "#")):
+        elif isinstance(item, str) and not _BRACKETS.match(item):
             raise InputError(
                 f"Expected a tree in brackets, but found {item[:40]!r}. "
                 "Parse a text first, with nlp(text), and read a file with read_treebank."
             )
-        elif isinstance(item, str) or is_nltk(item):
+        elif isinstance(item, str) or _is_nltk(item):
             yield from read_given(item)
         else:
             raise InputError(
@@ -101,7 +103,13 @@ def _unpacked(given: AnyTrees) -> Iterator[Doc | Span | Tree]:
             )
 
 
-def is_nltk(given: object) -> bool:
+def is_collection(given: object) -> TypeGuard[Iterable[Any]]:
+    """Whether it holds several arguments, as a list or `doc.sents` does."""
+    is_one = isinstance(given, Doc | Span | str | bytes) or _is_nltk(given)
+    return isinstance(given, Iterable) and not is_one
+
+
+def _is_nltk(given: object) -> bool:
     """Whether it is an `nltk.Tree`. Importing nltk to ask would take longer than a parse."""
     return isinstance(given, list) and hasattr(given, "label")
 

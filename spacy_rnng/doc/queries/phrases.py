@@ -63,9 +63,8 @@ def find_matches(
     for part in texts_of(text):
         whole = part[:]
         for view in views_in(part):
-            for node, names in match(
-                pattern, view.parse.tree, exact=exact, traces=traces, every=every
-            ):
+            tree = view.parse.tree
+            for node, names in match(pattern, tree, exact=exact, traces=traces, every=every):
                 span = _span(whole.doc, view, node)
                 if whole.start <= span.start and span.end <= whole.end:
                     spans = {name: _span(whole.doc, view, named) for name, named in names.items()}

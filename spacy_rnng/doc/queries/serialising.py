@@ -2,47 +2,47 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
 
-from spacy.tokens import Span, Token
+from spacy.tokens import Doc, Span, Token
 
 from ...trees.tree import Child
-from ..lookup import find_node
+from ..lookup import find_node, find_phrase
 from ..views import SentenceView
-from .arguments import AnyTrees, is_nltk, one_phrase
+from .arguments import AnyTrees, is_collection, one_phrase
 from .roles import Predicate
 
 
-def to_dict(given: AnyTrees | Predicate | list[Predicate]) -> Any:
+def to_dict(given: AnyTrees | Predicate | Iterable[Predicate]) -> Any:
     """Return a sentence, a phrase, a word or an entry of `predicates` as nested dicts and lists.
 
-    A list of these gives a list. Offsets count the Doc's tokens and characters.
+    A list of these, or `doc.sents`, gives a list. Offsets count the Doc's tokens and characters.
     """
     if isinstance(given, Predicate):
-        return {name: _field(value) for name, value in given._asdict().items()}
-    if isinstance(given, list) and not is_nltk(given):
+        return _field(given._asdict())
+    if is_collection(given):
         return list(map(to_dict, given))
-    span = one_phrase(given, "to_dict")
-    view, words = find_node(span)
-    tree, chain = view.parse.tree, view.ranges.phrases[words]
-    if not chain or isinstance(given, Token):
-        return _word(span.doc[view.leaves[words[0]]], tree.tags[words[0]])
-    top = next((number for number in chain if tree.phrases[number].label == span.label_), chain[0])
-    return _tree(span, view, top)
+    span = one_phrase(cast(AnyTrees, given), "to_dict")
+    view, (start, end) = find_node(span)
+    word = view.span(span.doc, Child(True, start))
+    # A phrase may have just one word. Then the label tells which of the two is meant.
+    is_word = isinstance(given, Token) or (end - start == 1 and span.label_ == word.label_ != "")
+    if is_word or not view.ranges.phrases[start, end]:
+        return _span(word)
+    return _tree(span.doc, *find_phrase(span))
 
 
-def _tree(span: Span, view: SentenceView, top: int) -> dict[str, Any]:
-    tree, doc = view.parse.tree, span.doc
+def _tree(doc: Doc, view: SentenceView, top: int) -> dict[str, Any]:
+    tree = view.parse.tree
     root: dict[str, Any] = {}
     children, waiting = tree.children(), [(Child(False, top), root)]
     for node, entry in waiting:
-        if node.is_word:
-            entry |= _word(doc[view.leaves[node.number]], tree.tags[node.number])
-            continue
-        functions = None if tree.functions is None else list(tree.functions[node.number])
-        below: list[dict[str, Any]] = [{} for _ in children[node.number]]
-        entry |= _span(view.span(doc, node)) | {"functions": functions, "children": below}
-        waiting += zip(children[node.number], below)
+        entry |= _span(view.span(doc, node))
+        if not node.is_word:
+            entry["functions"] = tree.functions and list(tree.functions[node.number])
+            entry["children"] = [{} for _ in children[node.number]]
+            waiting += zip(children[node.number], entry["children"])
     return root
 
 
@@ -50,14 +50,10 @@ def _field(value: object) -> object:
     if isinstance(value, list):
         return list(map(_field, value))
     if isinstance(value, dict):
-        return {kind: _field(spans) for kind, spans in value.items()}
+        return {name: _field(part) for name, part in value.items()}
     if isinstance(value, Token):
-        return _word(value, value.tag_)
+        return to_dict(value)
     return _span(value) if isinstance(value, Span) else value
-
-
-def _word(token: Token, tag: str) -> dict[str, Any]:
-    return _span(token.doc[token.i : token.i + 1]) | {"label": tag}
 
 
 def _span(span: Span) -> dict[str, Any]:

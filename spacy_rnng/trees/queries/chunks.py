@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..linked import Node, link
 from ..tree import Tree
 from .coordination import conjuncts
-from .function_words import MARKS
+from .function_words import CONJUNCTIONS, MARKS
 
 #: `ADD` is a web or email address.
 _NOUNS = "NN NNS NNP NNPS PRP WP WDT ADD NOUN PROPN PRON"
@@ -21,13 +21,18 @@ def base_noun_phrases(tree: Tree) -> list[tuple[int, int]]:
         rest = phrase.children
         if phrase.is_a("NP WHNP") and phrase.has(_NOUNS):
             noun = phrase.all(_NOUNS)[-1]
-            later = (node.place for node in rest[noun.place :] if node.is_a(_AFTER_CHUNK))
+            later = (node.place for node in rest[noun.place :] if _ends_chunk(node))
             end = next(later, len(rest))
-            first = next(node for node in rest if not node.is_a(MARKS))
+            first = next(node for node in rest if not node.is_a(f"{MARKS} {CONJUNCTIONS}"))
             found += _cut_at_conjunctions(phrase, first.start, rest[end - 1].end)
             rest = rest[end:]
         waiting += [child for child in rest if child.children]
     return sorted(found)
+
+
+def _ends_chunk(node: Node) -> bool:
+    """The hyphen of *check-in* does not."""
+    return node.is_a(_AFTER_CHUNK) and not (node.is_a("HYPH") and node.sibling(1).word.isalnum())
 
 
 def _cut_at_conjunctions(phrase: Node, start: int, end: int) -> list[tuple[int, int]]:

@@ -125,7 +125,7 @@ def _parallel_parts(runs: list[_Run]) -> list[list[Node]]:
     if partner is None:
         return []
     parts = [[partner]]
-    if partner.is_a(NAMES):
+    if partner.is_a(NAMES) and not model.says("mr. mr"):  # *[Mr.] and [Mrs.] Lee*
         parts = [list(takewhile(lambda node: node.is_a(NAMES), last[last.index(partner) :]))]
     for number in range(len(runs) - 2, -1, -1):
         run = runs[number]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -29,8 +30,8 @@ class Word(NamedTuple):
 def readings(root: Node, words: Sequence[Word]) -> list[list[Word]]:
     """Return these words of a tree once for each way to pick one conjunct of each coordination."""
     found = [list(words)]
-    leaves = words_of(root)[words[0].number : words[-1].number + 1]
-    negation = next((word.start for word in leaves if is_negation(word)), root.end)
+    leaves = words_of(root)
+    negation = next((number for number, _ in words if is_negation(leaves[number])), root.end)
     for phrase in sorted(root.phrases(), key=lambda phrase: phrase.number):
         parts = conjuncts(phrase)
         if not parts or not _distributes(phrase, parts, negation):
@@ -42,7 +43,28 @@ def readings(root: Node, words: Sequence[Word]) -> list[list[Word]]:
         found = [new for reading in found for new in _choose(reading, start, end, choices)]
         if len(found) > MAX_READINGS:
             raise InputError(f"This has over {MAX_READINGS:,} readings. Expand a smaller phrase.")
-    return found
+    unpaired = _unpaired_quotes(words, leaves)
+    return [_without(reading, _unpaired_quotes(reading, leaves) - unpaired) for reading in found]
+
+
+def _unpaired_quotes(words: Sequence[Word], leaves: Sequence[Node]) -> set[int]:
+    """Return the numbers of the quotation marks that have no partner among the words."""
+    unpaired: list[int] = []
+    for number, _ in words:
+        if leaves[number].is_a("''") and unpaired and leaves[unpaired[-1]].is_a("``"):
+            unpaired.pop()
+        elif leaves[number].is_a("`` ''"):
+            unpaired.append(number)
+    return set(unpaired)
+
+
+def _without(words: list[Word], marks: set[int]) -> list[Word]:
+    """Return the words without the marks. The space before a mark goes to the next word."""
+    return [
+        Word(word.number, word.has_space_before or (last.number in marks and last.has_space_before))
+        for last, word in pairwise([words[0], *words])
+        if word.number not in marks
+    ]
 
 
 def _distributes(phrase: Node, parts: list[Conjunct], negation: int) -> bool:
@@ -55,6 +77,7 @@ def _distributes(phrase: Node, parts: list[Conjunct], negation: int) -> bool:
     is_cut_off = said(parts[0].nodes[-1]).endswith("-")  # *pre- and post-war*
     is_collective = phrase.is_a("QP") and any(node.says(_NUMBER_PARTS) for node in phrase.children)
     is_collective |= any(node.sibling(-1).says(_BETWEEN) for node in (phrase, phrase.parent))
+    is_collective |= len(joint) == 2 and first.word == last.word != ""  # *more and more*
     are_all_negated = all(part.is_negated for part in parts)
     return not (is_name or is_correction or is_cut_off or is_collective or are_all_negated)
 
