@@ -79,6 +79,10 @@ EVIDENT = {
     "(NP (NP maps/NNS) (VP drawn/VBN (NP *) (PP by/IN (NP-LGS Bo/NNP))))": [
         "drawn passive S=maps A=Bo"
     ],
+    "(NP (NP men/NNS) (SBAR (WHPP-1 by/IN (WHNP whom/WP)) (S (NP-SBJ-2 it/PRP) (VP was/VBD"
+    " (VP built/VBN (NP *-2) (PP *T*-1))))))": ["was built passive S=it A=men"],
+    "(SBARQ (WHPP-1 By/IN (WHNP whom/WP)) (SQ was/VBD (NP-SBJ-2 it/PRP)"
+    " (VP built/VBN (NP *-2) (PP *T*-1))))": ["was built passive S=it A=whom"],
     "(S (NP-SBJ I/PRP) (VP told/VBD (NP-1 Bo/NNP) (S (NP-SBJ *PRO*-1) not/RB (VP to/TO"
     " (VP give/VB (PRT up/RP))))))": [
         "told S=I O=Bo C=not to give up",
@@ -197,6 +201,7 @@ def test_structure_stands_in_for_missing_tags_too():
         ("cut", "5/CD %/NN", "EXT"),
         ("cut", "(QP about/RB two/CD) hours/NNS", "EXT"),
         ("cut", "(NP a/DT factor/NN) (PP of/IN (NP ten/CD))", "EXT"),
+        ("passed", "52/CD votes/NNS", "EXT"),
         ("sent", "train/NN", "MNR"),
         ("sorted", "date/NN", "MNR"),
         ("hit", "a/DT train/NN", "A"),

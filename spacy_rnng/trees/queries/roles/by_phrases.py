@@ -29,14 +29,14 @@ _POINTERS = "the this that next last early late mid following same new labor mem
 _UNITS = (
     "% percent cent point points half third thirds quarter fold times "
     "second seconds minute minutes hour hours day days week weeks month months year years "
-    "dollars cents euros pounds degrees inches feet miles metres meters kilometres kilometers"
+    "dollars cents euros pounds degrees inches feet miles metres meters kilometres kilometers votes"
 )
 _QUANTITIES = f"{_UNITS} a an few several further percentage basis"
 #: These are means if they stand bare: *sent by train*, but *hit by a train*.
 _MEANS = (
     "hand mail email e-mail post airmail courier fax phone telephone text check cheque card cash "
     "transfer debit wire car bus train rail plane air sea ship boat ferry truck taxi foot default "
-    "accident chance mistake design force heart name appointment invitation ballot"
+    "accident chance mistake design force heart name appointment invitation ballot ambulance bike"
 )
 #: A bare noun after one of these is a criterion: *sorted by date*.
 _SORTING = "sorted grouped ordered ranked organized organised classified categorized mixed indexed"
@@ -51,7 +51,8 @@ def is_agent(node: Node) -> bool:
     phrase = first_conjunct(whole)
     if whole.serves("TMP EXT") or kind_after_by(phrase):
         return False
-    if node.serves("LGS") or phrase.tagged("LGS"):
+    is_by_whom = phrase.is_a("WHPP") and [word.word for word in words_of(phrase)] == ["by", "whom"]
+    if node.serves("LGS") or phrase.tagged("LGS") or is_by_whom:
         return True
     return _object_of_by(phrase) is not None and not whole.functions
 

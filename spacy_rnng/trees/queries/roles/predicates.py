@@ -71,7 +71,7 @@ def _roles(verb: Node) -> Roles:
 def _agent(phrase: Node) -> Node | None:
     """Return the agent without its preposition."""
     first = first_conjunct(phrase)
-    nouns = first.all("NP S SBAR UCP") if first.is_a("PP WHPP") else []
+    nouns = first.all("NP WHNP S SBAR UCP") if first.is_a("PP WHPP") else []
     if nouns and first is not phrase:
         return Node("NP").over(nouns[-1].start, phrase.end)
     return filler(nouns[-1] if nouns else phrase)
@@ -90,9 +90,8 @@ def _add(roles: Roles, node: Node, verb: Node) -> None:
         return
     phrase = _phrase(found, verb)
     # A parser may bind two traces of one verb to the same phrase.
-    if phrase is None or phrase in chain(
-        roles.objects, roles.complements, *roles.modifiers.values()
-    ):
+    taken = chain(roles.objects, roles.complements, *roles.modifiers.values())
+    if phrase is None or phrase in taken:
         return
     if tagged.serves("PRD"):
         roles.complements.append(phrase)

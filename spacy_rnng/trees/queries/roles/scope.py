@@ -96,13 +96,9 @@ def _shared(level: Node, conjuncts: list[Node], member: Node) -> list[Node]:
 def _joint(left: Node, right: Node) -> int:
     """The place at which one conjunct's share of the children ends, and the next one's starts."""
     between = left.parent.children[left.place + 1 : right.place]
-    marks = (
-        child
-        for labels in (f"{CONJUNCTIONS} :", ", PUNCT")
-        for child in between
-        if child.is_a(labels)
-    )
-    return next(marks, right).place
+    conjunctions = [child for child in between if child.is_a(f"{CONJUNCTIONS} :")]
+    commas = [child for child in between if child.is_a(", PUNCT")]
+    return [*conjunctions, *commas, right][0].place
 
 
 def _has_neither(level: Node, member: Node) -> bool:
