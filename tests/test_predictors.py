@@ -13,12 +13,16 @@ import spacy_rnng
 from spacy_rnng.analysis.surprisal.given_trees import given_costs
 from spacy_rnng.analysis.surprisal.stimuli import read_stimuli
 from spacy_rnng.errors import InputError
+from spacy_rnng.trees.assembling import join_parses
 from spacy_rnng.trees.costs.locality import locality_costs
 from spacy_rnng.trees.costs.node_counts import node_counts
 from spacy_rnng.trees.costs.words import Costs, word_costs
+from spacy_rnng.trees.measures import Reading
+from spacy_rnng.trees.parses import Parse
 from spacy_rnng.trees.transitions.derivations import NT, REDUCE, SHIFT
 from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
+from spacy_rnng.trees.tree import Phrase, Tree
 from spacy_rnng.trees.treebank import read_treebank
 
 CAT = "(S (NP (DT The) (JJ hungry) (NN cat)) (VP (VBZ meows)))"
@@ -181,6 +185,13 @@ def test_a_table_has_the_costs_of_the_parsers_trees_or_of_the_users(bundled, tmp
     given = pd.read_csv(io.StringIO(output))
     assert digits(given["nodes_top_down"]) == "2101" and "beam_tree" not in given
     assert given["surprisal"].sum() == pytest.approx(table["surprisal"].sum(), abs=0.01)
+
+
+@pytest.mark.parametrize("second", [True, False])
+def test_a_sentence_of_several_parts_is_the_beams_if_each_part_is(second):
+    tree = Tree(("Go",), ("VB",), (Phrase("S", 0, 1),))
+    parts = [Parse(tree, reading=Reading([], 0.0, False, None, flag)) for flag in (True, second)]
+    assert join_parses(parts).reading.is_beam_tree is second
 
 
 def test_beam_tree_says_whether_the_samples_changed_the_tree(bundled):

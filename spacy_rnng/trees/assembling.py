@@ -47,12 +47,8 @@ def join_parses(parts: Sequence[Parse]) -> Parse:
         grammar_score=combined("grammar_score", math.fsum),
         lm_context=parts[0].lm_context,
         vectors=combined("vectors", np.concatenate),
-        **{name: combined(name, _end_to_end) for name in BY_WORD},
+        **{name: combined(name, lambda values: [*chain(*values)]) for name in BY_WORD},
     )
-
-
-def _end_to_end(lists: Sequence[Sequence[float]]) -> list[float]:
-    return list(chain(*lists))
 
 
 def _join_trees(trees: Sequence[Tree]) -> Tree:
@@ -95,6 +91,7 @@ def _join_readings(readings: Sequence[Reading]) -> Reading:
         any(reading.end_recovered for reading in readings),
         readings[0].partial_trees
         and [trees for reading in readings for trees in reading.partial_trees or ()],
+        all(reading.is_beam_tree for reading in readings),
     )
 
 
