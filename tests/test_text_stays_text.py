@@ -25,9 +25,7 @@ DECOMPOSED = unicodedata.normalize("NFD", COMPOSED)
 
 
 def flat(words):
-    return to_nltk(Tree(tuple(words), ("X",) * len(words), (Phrase("S", 0, len(words)),))).phrases[
-        0
-    ]
+    return to_nltk(Tree(tuple(words), ("X",) * len(words), (Phrase("S", 0, len(words)),)))
 
 
 @pytest.mark.parametrize("words", [WORDS, WORDS * 9], ids=["one line", "indented"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from .tree import Tree, escape
 
@@ -10,23 +10,15 @@ if TYPE_CHECKING:
     import nltk
 
 
-class NltkNodes(NamedTuple):
-    """The nodes of one nltk tree. The first phrase is its root."""
-
-    phrases: list[nltk.Tree]
-    #: Each word under its tag.
-    words: list[nltk.Tree]
-
-
-def to_nltk(tree: Tree) -> NltkNodes:
-    """Return the tree as linked nltk trees."""
+def to_nltk(tree: Tree) -> nltk.Tree:
+    """Return the tree as an nltk tree."""
     from . import nltk_tree  # Only those who ask for such a tree wait for nltk.
 
     words = [nltk_tree.Tree(tag, [word]) for tag, word in zip(tree.tags, tree.words)]
     phrases = [nltk_tree.Tree(phrase.label, []) for phrase in tree.phrases]
     for phrase, children in zip(phrases, tree.children()):
         phrase.extend([(words if child.is_word else phrases)[child.number] for child in children])
-    return NltkNodes(phrases, words)
+    return phrases[0]
 
 
 def from_nltk(tree: nltk.Tree) -> str:

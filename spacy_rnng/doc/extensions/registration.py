@@ -57,7 +57,7 @@ def doc_constituents(doc: Doc) -> list[Span]:
 
 def doc_trees(doc: Doc) -> list[nltk.Tree]:
     """Return each sentence's tree."""
-    return [to_nltk(view.parse.tree).phrases[0] for view in views_of(doc)]
+    return [to_nltk(view.parse.tree) for view in views_of(doc)]
 
 
 def doc_attention_heads(doc: Doc) -> list[int | None] | None:
@@ -147,7 +147,7 @@ def span_k_best(span: Span) -> list[tuple[nltk.Tree, float]] | None:
         return None
     tree = stored.tree()
     return [
-        (to_nltk(tree.with_phrases(phrases)).phrases[0], probability)
+        (to_nltk(tree.with_phrases(phrases)), probability)
         for phrases, probability in read_k_best(stored.record)
     ]
 
@@ -161,7 +161,7 @@ def span_confidence(span: Span) -> float | None:
 def span_tree(span: Span) -> nltk.Tree:
     """Return the phrase as a tree."""
     view, phrase = find_phrase(span)
-    return to_nltk(view.parse.tree.part(Child(False, phrase))).phrases[0]
+    return to_nltk(view.parse.tree.part(Child(False, phrase)))
 
 
 def span_attention(span: Span) -> list[float] | None:
@@ -248,10 +248,10 @@ _GETTERS: dict[tuple[Any, str], Callable[[Any], Any]] = {
 }
 
 
-def _total_score(records: list[Record] | None) -> float | None:
-    if records is None or any("lm_score" not in record for record in records):
+def _total_score(records: list[Record] | None, field: str = "lm_score") -> float | None:
+    if records is None or any(field not in record for record in records):
         return None
-    return math.fsum(record["lm_score"] for record in records)
+    return math.fsum(record[field] for record in records)
 
 
 def _perplexity(records: list[Record] | None) -> float | None:
@@ -262,10 +262,9 @@ def _perplexity(records: list[Record] | None) -> float | None:
 
 
 def _fluency(records: list[Record] | None) -> float | None:
-    if not records or any("unigram_score" not in record for record in records):
+    lm_score, unigram_score = _total_score(records), _total_score(records, "unigram_score")
+    if not records or lm_score is None or unigram_score is None:
         return None
-    lm_score = math.fsum(record["lm_score"] for record in records)
-    unigram_score = math.fsum(record["unigram_score"] for record in records)
     return fluency(lm_score, unigram_score, _scored_words(records))
 
 

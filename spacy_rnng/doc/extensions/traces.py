@@ -9,7 +9,7 @@ from spacy.tokens import Span
 from ...trees.annotation.notation import full_tree as in_notation
 from ...trees.interchange import to_nltk
 from ...trees.tree import Child, Empty
-from ..lookup import find_phrase, trim
+from ..lookup import find_phrase
 from ..views import SentenceView
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def functions(span: Span) -> tuple[str, ...] | None:
 
 def traces(span: Span) -> list[Trace] | None:
     """Return the empty elements inside a sentence or another phrase, from left to right."""
-    if len(span) and len(range(*trim(span))) == 0:
+    if span.text.isspace():
         return []
     view, phrase = find_phrase(span)
     tree = view.parse.tree
@@ -61,7 +61,7 @@ def full_tree(span: Span) -> nltk.Tree | None:
     tree = view.parse.tree
     if tree.functions is None and tree.empties is None:
         return None
-    return to_nltk(in_notation(tree.part(Child(False, phrase))).tree).phrases[0]
+    return to_nltk(in_notation(tree.part(Child(False, phrase))).tree)
 
 
 def _antecedent(span: Span, view: SentenceView, empty: Empty) -> Span | None:
