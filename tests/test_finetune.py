@@ -5,6 +5,7 @@ import spacy
 from commands import rnng
 
 from spacy_rnng.training import finetuning
+from spacy_rnng.trees.reading.single_tree import read_given
 
 TREE = "(S (DP (D The) (NN dog)) (VP (VBD barked)) (. .))"
 RIVAL = "(S (D The) (VP (NN dog) (VBD barked)) (. .))"
@@ -63,3 +64,16 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "notes.txt").touch()
     assert "something else" in finetune(tmp_path, TREE, "--existing", "replace", status=1).stderr
+
+
+def test_trees_in_another_language_are_not_taught_to_the_english_model(tmp_path):
+    words = "Die Katze meiner Nachbarin hat gestern eine kleine Maus gefangen"
+    tree = f"(S {' '.join(f'(X {word})' for word in words.split())})"
+    assert "--lang" in finetune(tmp_path, tree, status=1).stderr
+
+
+def test_a_number_that_is_tagged_as_punctuation_is_markup_and_the_full_stop_is_not():
+    plain = "(S (NP (PRON Sie)) (VP (VERB liest)) (PUNCT .))"
+    [numbered] = read_given(plain.replace("(S ", "(S (PUNCT 1) (PUNCT -RRB-) "))
+    assert finetuning._without_markup(numbered, "PUNCT").to_brackets() == plain
+    assert finetuning._without_markup(*read_given(plain), "PUNCT") is None

@@ -174,6 +174,11 @@ def test_packaging_overwrites_only_a_model_when_told_to_and_keeps_its_card(folde
     assert "generative" not in model.parts and not model.file("generative").exists()
 
 
+def test_a_package_of_a_models_folder_keeps_its_licence(folder, tmp_path):
+    rnng("package", folder, "--name", "en_again", "--output", tmp_path / "again")
+    assert catalogue.find_model(tmp_path / "again").license == "CC-BY-4.0"
+
+
 @pytest.mark.parametrize("name", ["en_sm", "json", "My Model"])
 def test_a_name_that_cannot_be_installed_is_refused(name, trained, tmp_path):
     result = rnng("package", trained / "pipeline", "--name", name, "-o", tmp_path, status=1)

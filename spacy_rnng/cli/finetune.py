@@ -2,15 +2,15 @@
 
 import re
 import warnings
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import typer
 
 from ..errors import IncompleteWarning, InputError
-from ._options import ENCODING, EXISTING, GPU_ID, LANG, MODEL, PRESET, Existing
+from ._options import ANY_LANGUAGE, ENCODING, EXISTING, GPU_ID, LANG, MODEL, PRESET, Existing
 from ._support import progress, reporting_errors
+from .package import check_output
 
 #: More trees than this are better served by a run with a dev set, which can also resume.
 MAX_TREES = 2000
@@ -32,11 +32,13 @@ def finetune(
     existing: Existing = EXISTING,
     gpu_id: int = GPU_ID,
     language: str | None = LANG,
+    any_language: bool = ANY_LANGUAGE,
 ) -> None:
     """Teach a model a few corrected trees, and keep its other parses as they are."""
-    from ..doc.records import read_trees
     from ..doc.texts import read_docs
+    from ..doc.views import views_of
     from ..io.sources import find_sources
+    from ..pipeline.language_check import check_language
     from ..pipeline.loading import BUNDLED, DEFAULT_LANGUAGE, load_pipeline, named_model, pipe_with
     from ..pipeline.manifest import MANIFEST, Manifest
     from ..training.finetuning import FineTuning, missed
@@ -45,24 +47,19 @@ def finetune(
     from ..trees.treebank import read_treebank
 
     source = named_model(model, language or DEFAULT_LANGUAGE)
-    if (output / (MANIFEST if source else "config.cfg")).is_file():
-        if existing is Existing.keep:
-            raise InputError(f"{output} holds a model. Pass --existing replace to replace it.")
-    elif output.exists() and (output.is_file() or any(output.iterdir())):
-        raise InputError(f"{output} holds something else. Choose another --output.")
+    check_output(output, output / (MANIFEST if source else "config.cfg"), existing)
     trees = list(islice(read_treebank(treebank, preset=preset, encoding=encoding), MAX_TREES + 1))
     if len(trees) > MAX_TREES:
         raise InputError(f"For over {MAX_TREES:,} trees, train with configs/finetune.cfg.")
 
     nlp = load_pipeline(model, gpu_id, language)
+    check_language(nlp, (" ".join(tree.words) for tree in trees), any_language)
     files = find_sources(text, encoding=encoding, select=None) if text else ()
     docs = (doc for _, lines in files for doc in read_docs(nlp, lines))
-    found = (
-        tree.words
-        for doc in pipe_with(nlp, docs, inference="greedy", attention=False)
-        for tree in read_trees(doc)
-    )
-    tuning = FineTuning(nlp, model or BUNDLED, trees, list(islice(found, _MAX_SENTENCES)), seed)
+    parsed = pipe_with(nlp, docs, inference="greedy", attention=False)
+    found = (view.parse for doc in parsed for view in views_of(doc))
+    sentences = islice((p.tree.words for p in found if not p.is_fallback), _MAX_SENTENCES)
+    tuning = FineTuning(nlp, model or BUNDLED, trees, list(sentences), seed)
     before = sum(tree not in tuning.missed for tree in trees)
     for _ in progress(tuning.rounds(rounds), unit="rounds", always=True):
         pass
@@ -71,7 +68,7 @@ def finetune(
     if source:
         name = re.sub(r"\W", "_", output.resolve().name)
         about = f"{source.name}, fine-tuned on {Path(treebank).name}"
-        draft = replace(Manifest(output, name, source.languages, about), license=source.license)
+        draft = Manifest(output, name, source.languages, about, source.license)
         write_model(nlp, draft, borrow=None, base_model=None)
     else:
         save_pipeline(nlp, output)
@@ -81,7 +78,8 @@ def finetune(
     typer.echo(f"{output} gives {after} of the {len(trees)} trees. Before, it was {before}.")
     if count:
         typer.echo(f"In {count} other sentences, {agreement:.1%} of the phrases stay as they were.")
-    typer.echo(f"Try it with `spacy rnng serve --model {output}`.")
+    flag = f" --lang {language}" if language else ""
+    typer.echo(f"Try it with `spacy rnng serve --model {output}{flag}`.")
     if left:
         examples = "".join(f"\n  {' '.join(tree.words)}" for tree in left[:10])
         message = f"Trees that it still misses: {len(left)}. Do they contradict others?{examples}"

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -34,7 +35,6 @@ _REHEARSAL_SENTENCES, _PROBE_SENTENCES, _MAX_WORDS = 600, 100, 40
 #: The trees are parsed again after so many steps, or after one pass if that takes more.
 _ROUND_STEPS = 5
 _LEARN_RATE, _DROPOUT = 3e-4, 0.1
-_MARKUP_TAG = "NFP"
 
 
 class FineTuning:
@@ -51,14 +51,15 @@ class FineTuning:
         sentences: Sequence[Sequence[str]] = (),
         seed: int = 0,
     ) -> None:
-        trees = [*trees, *filter(None, map(_without_markup, trees))]
-        self.nlp, self.trees, self._random = nlp, trees, Random(seed)
         parser = find_parser(nlp)[1]
         parser.ensure_weights()
+        traits = parser.traits
+        trees = [*trees, *filter(None, (_without_markup(t, traits.markup_tag) for t in trees))]
+        self.nlp, self.trees, self._random = nlp, trees, Random(seed)
         if "tok2vec" not in shims(parser.model):
             raise InputError(f"{start} shares its encoder. Fine-tune it with `spacy rnng train`.")
-        if longest := [tree for tree in trees if len(tree.words) > parser.max_length]:
-            raise InputError(f"{len(longest)} of the trees have over {parser.max_length} words.")
+        if too_long := sum(len(tree.words) > parser.max_length for tree in trees):
+            raise InputError(f"{too_long} of the trees have over {parser.max_length} words.")
         #: The trees that the model does not yet give.
         self.missed = missed(nlp, trees)
         taught = {tree.words for tree in trees}
@@ -66,6 +67,8 @@ class FineTuning:
         others = [words for words in dict.fromkeys(others) if words not in taught]
         self._random.shuffle(others)
         parsed = _parsed(nlp, others[: _REHEARSAL_SENTENCES + _PROBE_SENTENCES])
+        if not traits.has_traces:  # Or one tree with a trace would put traces everywhere.
+            parsed = [replace(tree, empties=()) for tree in parsed]
         probes = len(parsed) * _PROBE_SENTENCES // (_REHEARSAL_SENTENCES + _PROBE_SENTENCES)
         self._probes, self._rehearsed = parsed[:probes], parsed[probes:]
 
@@ -99,11 +102,8 @@ class FineTuning:
         """Return the bracket F1 of new against old parses of unseen sentences, and their count."""
         new = _parsed(self.nlp, [tree.words for tree in self._probes])
         pairs = [(Counter(a.phrases), Counter(b.phrases)) for a, b in zip(self._probes, new)]
-        shared, total = (
-            sum((a & b).total() for a, b in pairs),
-            sum((a + b).total() for a, b in pairs),
-        )
-        return 2 * shared / max(total, 1), len(pairs)
+        shared = sum((a & b).total() for a, b in pairs)
+        return 2 * shared / max(sum((a + b).total() for a, b in pairs), 1), len(pairs)
 
     def _generated(self, seed: int) -> list[Sequence[str]]:
         parser = find_parser(self.nlp)[1]
@@ -126,16 +126,26 @@ class FineTuning:
 
 def missed(nlp: Language, trees: Sequence[Tree]) -> list[Tree]:
     """Return the trees that the parser gets wrong in phrases, tags, function tags or traces."""
+    asked = find_parser(nlp)[1].annotation
+
+    def written(tree: Tree) -> Tree:
+        functions = tree.functions if asked["functions"] else None
+        empties = tree.empties if asked["traces"] else None
+        return full_tree(replace(tree, functions=functions, empties=empties)).tree
+
     parses = _parsed(nlp, [tree.words for tree in trees])
-    return [tree for tree, parse in zip(trees, parses) if not _is_same(tree, parse)]
+    return [tree for tree, parse in zip(trees, parses) if written(tree) != written(parse)]
 
 
-def _without_markup(tree: Tree) -> Tree | None:
+def _without_markup(tree: Tree, markup_tag: str) -> Tree | None:
     """Return the tree without leaves such as an example's number, if it has any and words too.
 
-    The page's trees keep those, but a parser is not shown them when it reads a text.
+    The page's trees keep those, but a parser is not shown them when it reads a text. Only Penn's
+    `NFP` is for markup alone. Any other tag is punctuation's too, and counts only at the start.
     """
-    places = [place for place, tag in enumerate(tree.tags) if tag != _MARKUP_TAG]
+    places = [place for place, tag in enumerate(tree.tags) if tag != markup_tag]
+    if places and markup_tag != "NFP":
+        places = list(range(places[0], len(tree.words)))
     if not 0 < len(places) < len(tree.words):
         return None
     position = partial(bisect_left, places)
@@ -145,16 +155,6 @@ def _without_markup(tree: Tree) -> Tree | None:
     return edit(tree, phrases, words, tags, position)
 
 
-def _is_same(tree: Tree, parse: Tree) -> bool:
-    """Function tags and traces count only if the parser gives them."""
-    functions = parse.functions and tree.functions
-    empties = None if parse.empties is None else tree.empties
-    shown = Tree(tree.words, tree.tags, tree.phrases, functions, empties)
-    return full_tree(shown).tree == full_tree(parse).tree
-
-
 def _parsed(nlp: Language, sentences: Sequence[Sequence[str]]) -> list[Tree]:
     docs = (doc_from_words(nlp.vocab, words) for words in sentences)
-    inference = None if find_parser(nlp)[1].traits.has_generative else "greedy"
-    parsed = pipe_with(nlp, docs, inference=inference, attention=False)
-    return [read_trees(doc)[0] for doc in parsed]
+    return [read_trees(doc)[0] for doc in pipe_with(nlp, docs, attention=False)]

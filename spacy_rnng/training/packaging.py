@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import shutil
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,13 +11,13 @@ import torch
 from spacy.language import Language
 
 from .. import __version__
-from ..errors import InputError, InputWarning
+from ..errors import InputError
 from ..io.atomic import replacing_folder
 from ..nn.pretrained.base import EXTRA
 from ..nn.pretrained.files import find_folder
 from ..pipeline import catalogue
 from ..pipeline.loading import find_parser, load
-from ..pipeline.manifest import CARD, LANGUAGE_MODEL, MANIFEST, PARTS, UNTUNED_SETTINGS, Manifest
+from ..pipeline.manifest import CARD, LANGUAGE_MODEL, PARTS, UNTUNED_SETTINGS, Manifest
 from ..pipeline.models.architectures import shims
 from ..pipeline.models.embeddings import to_8_bits
 from ..pipeline.models.pretrained import read_networks
@@ -123,19 +122,9 @@ def write_project(model: Manifest, version: str) -> None:
     (model.folder.parent / "pyproject.toml").write_text(text, "utf-8")
 
 
-def draft_manifest(folder: Path, name: str, language: str) -> Manifest:
-    """Return the manifest in `folder`, whose descriptive fields are to stay, or else a new one."""
-    if (folder / MANIFEST).is_file():
-        draft = Manifest.read(folder)
-        return replace(
-            draft, name=name, languages=draft.languages if draft.serves(language) else [language]
-        )
-    return Manifest(folder, name, [language])
-
-
 def _networks(nlp: Language) -> dict[str, Stored]:
-    """Return the parser's networks, and warn of whatever else the pipeline has."""
-    name, parser = find_parser(nlp)
+    """Return the parser's networks as they are to be stored."""
+    parser = find_parser(nlp)[1]
     parser.ensure_weights()
     networks = shims(parser.model)
     if "discriminative" not in networks:
@@ -145,12 +134,6 @@ def _networks(nlp: Language) -> dict[str, Stored]:
             "This parser reads an encoder that a model's folder cannot hold. "
             "Use `spacy package`, which packages a whole pipeline."
         )
-    others = [other for other in nlp.component_names if other != name]
-    if nlp.config["nlp"]["tokenizer"] != nlp.default_config["nlp"]["tokenizer"]:
-        others.append("the tokenizer")
-    if others:
-        message = f"A model is only the parser. `spacy package` would keep {', '.join(others)} too."
-        warnings.warn(message, InputWarning, stacklevel=1)
     return {part: shim.stored(torch.float16, whole=False) for part, shim in networks.items()}
 
 
