@@ -150,6 +150,7 @@ def test_the_command_parses_a_text():
     shown = texts(rnng("draw", "(1) Birds sing. Dogs bark.").stdout)
     assert {"Birds", "bark", "VP"} <= set(shown) and "NP-SBJ" not in shown
     assert "NP-SBJ" in texts(rnng("draw", "[Birds sing.]", "--text", "--functions").stdout)
+    assert "ราคา3.5บาท" in "".join(texts(rnng("draw", "ราคา3.5บาท", "--any-language").stdout))
 
 
 def test_the_command_names_what_it_cannot_draw(tmp_path):

@@ -21,7 +21,8 @@ MAX_TREES, MAX_CHARACTERS = 100, 1_000_000
 _TOO_MUCH = f"A picture holds at most {MAX_TREES} trees. Put those that you want in a file."
 #: Brackets that nest, or one pair around everything. `(1) Birds sing.` is a sentence.
 _TREE = re.compile(r"\s*([(\[][^()\[\]]*[(\[]|[(\[].*[)\]]\s*$)", re.DOTALL)
-_FILE_NAME = re.compile(r"[^\s(\[]*(/\S*|\.\w+)")
+#: It ends in ASCII, unlike a sentence without spaces that has a slash or a decimal point.
+_FILE_NAME = re.compile(r"[^\s(\[]*(/[\w.-]*|\.\w+)", re.ASCII)
 
 
 class Format(Enum):
@@ -43,10 +44,8 @@ def draw(
     fold: list[str] | None = typer.Option(
         None, help="A label, or a phrase's words, to put under a triangle. Repeat it for more."
     ),
-    functions: bool | None = typer.Option(
-        None, help="Show function tags. Default: in given trees."
-    ),
-    traces: bool | None = typer.Option(None, help="Show empty elements. Default: in given trees."),
+    functions: bool | None = typer.Option(None, help="Show function tags. Default: if given."),
+    traces: bool | None = typer.Option(None, help="Show empty elements. Default: if given."),
     arrows: bool = typer.Option(True, help="Join each trace to its antecedent."),
     attention: bool = typer.Option(False, help="Show a parse's attention weights."),
     is_text: bool = typer.Option(False, "--text", help="Parse the input, even if it has brackets."),
@@ -86,12 +85,8 @@ def draw(
     elif is_typed(text):
         roots = pictures.diagrams(text, **shown)
     else:
-        is_plain = has_brackets and preset == "penn"
-        trees = (
-            read_given(text)
-            if is_plain
-            else read_sources([Source(source, iter(lines))], preset=preset)
-        )
+        of_file = read_sources([Source(source, iter(lines))], preset=preset)
+        trees = read_given(text) if has_brackets and preset == "penn" else of_file
         first = islice(trees, MAX_TREES + 1)
         roots = [pictures.diagram(Parse(tree), is_typed=True, **shown) for tree in first]
     if not 0 < len(roots) <= MAX_TREES:
