@@ -1,6 +1,7 @@
 """Correcting a tree: forbidden phrases in the search, and each gesture of the page."""
 
 import json
+import lzma
 import random
 from itertools import combinations
 
@@ -11,13 +12,17 @@ from test_alternatives import reachable, satisfies
 from spacy_rnng import InputError
 from spacy_rnng.analysis.display.explorer import sentences, treebanks
 from spacy_rnng.analysis.display.explorer.corrections import Correction, Editor
+from spacy_rnng.analysis.display.explorer.figures import figure
 from spacy_rnng.analysis.display.explorer.models import Models
+from spacy_rnng.trees.parses import Parse
+from spacy_rnng.trees.reading.single_tree import read_given
 from spacy_rnng.trees.transitions.constraints import ANY, Constraints
 from spacy_rnng.trees.transitions.in_order import InOrder
 from spacy_rnng.trees.transitions.top_down import TopDown
 from spacy_rnng.trees.tree import Phrase
 
 SAW = "The child saw the man with the telescope."
+HEADED = "(S (NP-SBJ (PRON-H Sie)) (VP-H (VERB-H liest) (ADVP (ADV-H gern))))"
 SEEN = "(S (NP-SBJ-1 (PRP It)) (VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1)))) (. .))"
 
 
@@ -104,7 +109,34 @@ def test_an_example_with_its_number_and_a_star_is_corrected_too(nlp):
     for number, phrase in enumerate(tree.phrases):
         assert phrase not in correct(nlp, text, {"reject": [number]}).tree.phrases
     birds = tree.words.index("Birds")
-    assert (birds, birds + 2) in spans(correct(nlp, text, {"group": [birds, birds + 2, ""]}))
+    grouped = correct(nlp, text, {"group": [birds, birds + 2, ""]})
+    assert (birds, birds + 2) in spans(grouped)
+    # The number is in no phrase, unless that is asked for.
+    assert all(phrase.start >= birds for phrase in grouped.tree.phrases[1:])
+    for span in (0, 3), (birds, birds + 3), (0, birds + 3):
+        assert ("NP", *span) in correct(nlp, text, {"group": [*span, "NP"]}).tree.phrases
+
+
+def test_heads_stay_in_a_file_that_is_opened_and_through_corrections(nlp):
+    assert treebanks.read_file("a.mrg", HEADED.encode())["trees"][0]["brackets"] == HEADED
+    start = correct(nlp, "Sie liest gern", {"write": [HEADED]})
+    renamed = correct(nlp, "Sie liest gern", {"relabel": [2, "VG"]}, start=start)
+    assert renamed.to_json()["tree"] == HEADED.replace("(VP-H", "(VG-H")
+    traced = HEADED.replace("(VERB-H", "(SBAR (-NONE- 0) (S-H (-NONE- *T*))) (VERB-H")
+    tree = correct(nlp, "Sie liest gern", {"write": [traced]}, start=start).tree
+    assert tree.heads == start.tree.heads == (1, 0, 1, 2) and tree.empties
+    with pytest.raises(InputError, match="-H marks a head"):
+        correct(nlp, "Sie liest gern", {"write": [HEADED.replace("SBJ", "SBJ-H")]}, start=start)
+
+
+def test_universal_tags_are_explained_as_parts_of_speech():
+    meanings = dict(figure(Parse(*read_given(HEADED)), has_glossary=True)["meanings"])
+    assert (meanings["ADV"], meanings["ADVP"]) == ("adverb", "adverb phrase")
+
+
+def test_a_language_that_no_model_reads_is_not_blamed_on_the_default_model():
+    with pytest.raises(InputError, match="No model here reads the language 'qq'"):
+        Models().choose(language="qq")
 
 
 def test_the_newest_gesture_wins(nlp):
@@ -147,6 +179,8 @@ def test_words_that_treebanks_spell_otherwise_stay_as_typed(nlp):
         ({"group": [2, 99, ""]}, "no words from 2 to 99"),
         ({"relabel": [0, "N P"]}, "cannot be a label"),
         ({"retag": [0, "-NONE-"]}, "cannot be a label"),
+        ({"relabel": [0, "TOP-X"]}, "cannot be a label"),
+        ({"relabel": [1, "NP-H"]}, "cannot be a label"),
         ({"reject": [99]}, "does not fit"),
         ({"apply": ["{}"]}, "does not fit"),
         ({"write": [SEEN]}, "over the words “The child"),
@@ -161,7 +195,17 @@ def test_a_gesture_that_cannot_be_obeyed_says_why(nlp, gesture, message):
 def test_a_file_is_opened_as_users_save_it_or_refused_by_its_name():
     saved = f"\ufeff# mine\r\n( {SEEN.replace(' (VP', chr(13) + chr(10) + '  (VP')} )\r\n"
     [tree] = treebanks.read_file("a.txt", saved.encode())["trees"]
-    assert tree == {"words": ("It", "was", "seen", "."), "brackets": SEEN}
+    assert tree == {"words": ["It", "was", "seen", "."], "brackets": SEEN}
     for data in b"(S (NN a)", b"Birds sing.", b"(S (NN caf\xe9))", b"", SEEN.encode() * 2001:
         with pytest.raises(InputError, match=r"mine\.mrg"):
             treebanks.read_file("mine.mrg", data)
+
+
+def test_compressed_dependencies_open_with_their_words_whole_and_their_losses_named():
+    rows = ["1|sinh viên|NOUN|2|nsubj", "2|ngủ|VERB|0|root", "", "1|a|X|2|dep", "2|b|X|1|dep"]
+    line = "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_".format
+    text = "".join(f"{row and line(*row.split('|'))}\n" for row in rows)
+    found = treebanks.read_file("vi.conllu.xz", lzma.compress(text.encode()))
+    [tree], [warning] = found["trees"], found["warnings"]
+    assert tree["words"] == ["sinh_viên", "ngủ"] and "(NOUN-H sinh_viên)" in tree["brackets"]
+    assert "Left out 1 sentence" in warning and "vi.conllu.xz, line 4" in warning

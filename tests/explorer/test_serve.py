@@ -254,8 +254,11 @@ def test_the_difference_between_two_alternatives_is_marked(page, give):
 
 
 def test_unary_chains_differ_by_their_order_and_length():
-    assert differing_phrases(tree("(X (S (VP (VB Go))))"), tree("(X (VP (S (VB Go))))")) == [1, 2]
-    assert differing_phrases(tree("(S (VP (VP (VB Go))))"), tree("(S (VP (VB Go)))")) == [2]
+    def differing(*pair):
+        return differing_phrases(*(tree(brackets).phrases for brackets in pair))
+
+    assert differing("(X (S (VP (VB Go))))", "(X (VP (S (VB Go))))") == [1, 2]
+    assert differing("(S (VP (VP (VB Go))))", "(S (VP (VB Go)))") == [2]
 
 
 def test_no_probability_is_rounded_to_nothing_or_to_certainty():

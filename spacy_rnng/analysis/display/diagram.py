@@ -88,11 +88,14 @@ def nodes_of(
     return nodes
 
 
-def fold(root: Node, phrases: Collection[Node]) -> None:
-    """Put the words of each of these phrases under a triangle. Arrows then end at those words."""
+def fold(root: Node, phrases: Collection[Node], *, arrows: bool = True) -> None:
+    """Put the words of each of these phrases under a triangle.
+
+    arrows: whether the arrows stay. Those of folded nodes then end at the triangle's words.
+    """
     #: For each hidden node, the words that stand for it and where in them its text starts.
     stand_ins: dict[Node, tuple[Node, int]] = {}
-    arrows = [(trace, target, trace.antecedents[target]) for trace, target in root.arrows()]
+    links = [(trace, target, trace.antecedents[target]) for trace, target in root.arrows()]
     for phrase in [node for node, _ in root.walk() if node in phrases]:
         if phrase not in stand_ins and phrase.children:
             leaves = phrase.leaves()
@@ -102,8 +105,8 @@ def fold(root: Node, phrases: Collection[Node]) -> None:
             )
             stand_ins |= {node: (words, starts.get(node, 0)) for node, up in phrase.walk() if up}
             phrase.children, phrase.is_folded = [words], True
-    for trace, target, place in arrows:
+    for trace, target, place in links:
         del trace.antecedents[target]
         (start, offset), (end, _) = (stand_ins.get(node, (node, 0)) for node in (trace, target))
-        if end.leaves() != [start]:
+        if arrows and end.leaves() != [start]:
             start.antecedents[end] = offset + place

@@ -65,17 +65,13 @@ def paint(layout: Layout, file: BinaryIO, format: str) -> None:
     figure = Figure(figsize=(width / _PIXELS, height / _PIXELS))
     to_page = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + figure.transFigure
     # Labels are the user's text, in which $ means no mathematics.
-    plain: dict[str, Any] = {
-        "family": families,
-        "ha": "center",
-        "parse_math": False,
-        "usetex": False,
-    }
+    plain: dict[str, Any] = {"family": families, "parse_math": False, "usetex": False}
     for shape in shapes:
         ink: dict[str, Any] = {"color": shape.colour, "transform": to_page}
         if isinstance(shape, Line):
             figure.add_artist(Line2D(*zip(*shape.points), linewidth=shape.width * points, **ink))
         else:
-            figure.text(shape.x, shape.y, shape.text, size=shape.size * points, **plain, **ink)
+            size = shape.size * points
+            figure.text(shape.x, shape.y, shape.text, size=size, ha="center", **plain, **ink)
     scale = min(_PNG_SCALE, _MAX_SIDE / max(width, height), math.sqrt(_MAX_AREA / width / height))
     figure.savefig(file, format=format, dpi=_PIXELS * scale, facecolor="white")

@@ -163,9 +163,7 @@ def for_handout(roots: list[Node], folded: str | Iterable[str], arrows: bool) ->
             raise InputError(f"No phrase has the label or the words {name!r}, so none is folded.")
         chosen |= found
     for root in roots:
-        fold(root, chosen)
-        for trace_node, _ in () if arrows else root.arrows():
-            trace_node.antecedents = {}
+        fold(root, chosen, arrows=arrows)
     return roots
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
@@ -13,10 +13,10 @@ from ....errors import InputError
 from ....pipeline.language_check import check_language
 from ....pipeline.loading import find_parser
 from ....pipeline.traits import Traits
-from ....trees.annotation.notation import full_tree
+from ....trees.labels import UNIVERSAL_TAGS, is_penn
 from ....trees.parses import Parse
 from ....trees.transitions.steps import steps
-from ....trees.tree import Tree, escape
+from ....trees.tree import Phrase, escape
 from . import sentences, treebanks
 from .corrections import Correction, Editor
 from .figures import figure, percent
@@ -52,9 +52,8 @@ class Request:
 
     @property
     def sentences(self) -> list[Placed]:
-        return sentences.split(
-            self.nlp, self.fields.get("text", ""), bool(self.fields.get("tokenized"))
-        )
+        is_tokenized = bool(self.fields.get("tokenized"))
+        return sentences.split(self.nlp, self.fields.get("text", ""), is_tokenized)
 
     @property
     def placed(self) -> Placed:
@@ -84,7 +83,8 @@ class Request:
 
     def figure(self, parse: Parse, **options: Any) -> Answer:
         """Return the parse as `figures.figure` shows it."""
-        return figure(parse, is_penn=self.traits.is_penn, **options)
+        labels, tags, *_ = self.traits
+        return figure(parse, has_glossary=is_penn(labels, set(tags) - UNIVERSAL_TAGS), **options)
 
 
 def _setup(request: Request) -> Answer:
@@ -126,30 +126,27 @@ def _sentences(request: Request) -> Answer:
 
 def _tree(request: Request) -> Answer:
     parse = request.current()
-    has = {
-        "weights": parse.attention is not None,
-        "functions": parse.tree.functions is not None,
-        "traces": parse.tree.empties is not None,
-        "arrows": parse.tree.empties is not None,
-    }
+    tree = parse.tree
+    has_traces = bool(tree.empties) or (tree.empties is not None and request.traits.has_traces)
+    has = {"weights": parse.attention is not None, "functions": tree.functions is not None}
+    has |= {"traces": has_traces, "arrows": has_traces}
     hidden = request.fields.get("hide", "").split(",")
     shown = {name: has[name] and name not in hidden for name in has}
     folded = request.fields.get("fold", "").split()
-    functions = parse.tree.functions or [()] * len(parse.tree.phrases)
+    functions = tree.functions or [()] * len(tree.phrases)
     return {
         "figure": request.figure(parse, folded=folded, **shown),
         "has": has,
-        "phrases": [[*phrase, tags] for phrase, tags in zip(parse.tree.phrases, functions)],
-        "tags": parse.tree.tags,
-        "brackets": full_tree(parse.tree).tree.to_brackets(),
+        "phrases": [[*phrase, tags] for phrase, tags in zip(tree.phrases, functions)],
+        "tags": tree.tags,
+        "brackets": treebanks.to_brackets(tree),
     }
 
 
 def _correct(request: Request) -> Answer:
     current = request.correction or Correction(request.parse().tree)
     editor = Editor(request.nlp, request.placed.sentence, current)
-    correction = editor.apply(request.fields.get("gesture", ""))
-    return {"correction": correction.to_json()}
+    return {"correction": editor.apply(request.fields.get("gesture", "")).to_json()}
 
 
 def _treebank(request: Request) -> Answer:
@@ -162,28 +159,30 @@ def _treebank(request: Request) -> Answer:
 
 def _alternatives(request: Request) -> Answer:
     parse = request.parse()
-    rows = []
-    for phrases, probability in parse.k_best or ():
-        tree = parse.tree.with_phrases(phrases)
-        rows.append(
-            {
-                "phrases": phrases,
-                "probability": probability,
-                "percent": percent(probability),
-                "added": _named(tree, differing_phrases(tree, parse.tree)),
-                "removed": _named(parse.tree, differing_phrases(parse.tree, tree)),
-            }
-        )
+    best = parse.tree.phrases
+    rows = [
+        {
+            "phrases": phrases,
+            "probability": probability,
+            "percent": percent(probability),
+            "added": differing_phrases(phrases, best),
+            "removed": differing_phrases(best, phrases),
+        }
+        for phrases, probability in parse.k_best or ()
+    ]
     return {"alternatives": rows}
 
 
 def _comparison(request: Request) -> Answer:
     """The best tree and the one of this `rank`. Both are bare: only one has function tags."""
     parse = request.parse()
-    k_best, best = parse.k_best or (), parse.tree.without_functions()
-    other = best.with_phrases(k_best[request.number("rank", len(k_best))].phrases)
-    pairs = (best, other), (other, best)
-    return {"figures": [request.figure(Parse(a), marked=differing_phrases(a, b)) for a, b in pairs]}
+    best, k_best = parse.tree.phrases, parse.k_best or ()
+    other = k_best[request.number("rank", len(k_best))].phrases
+    figures = [
+        request.figure(Parse(parse.tree.with_phrases(a)), marked=differing_phrases(a, b))
+        for a, b in [(best, other), (other, best)]
+    ]
+    return {"figures": figures}
 
 
 def _surprisal(request: Request) -> Answer:
@@ -213,22 +212,17 @@ def _derivation(request: Request) -> Answer:
     return {"actions": actions, "words": words, "figure": request.figure(Parse(tree))}
 
 
-def differing_phrases(tree: Tree, other: Tree) -> list[int]:
-    """Return the numbers of the phrases that set `tree` apart from another tree of its words."""
-    left = Counter(other.phrases)
-    if left == Counter(tree.phrases):  # Only the order within a unary chain can differ.
-        return [i for i, phrase in enumerate(tree.phrases) if phrase != other.phrases[i]]
+def differing_phrases(phrases: Sequence[Phrase], others: Sequence[Phrase]) -> list[int]:
+    """Return the numbers of the phrases that set one tree apart from another of the same words."""
+    left = Counter(others)
+    if left == Counter(phrases):  # Only the order within a unary chain can differ.
+        return [number for number, phrase in enumerate(phrases) if phrase != others[number]]
     found = []
-    for number, phrase in enumerate(tree.phrases):
+    for number, phrase in enumerate(phrases):
         left[phrase] -= 1
         if left[phrase] < 0:
             found.append(number)
     return found
-
-
-def _named(tree: Tree, numbers: list[int]) -> list[tuple[str, str]]:
-    phrases = map(tree.phrases.__getitem__, numbers)
-    return [(label, " ".join(tree.words[start:end])) for label, start, end in phrases]
 
 
 ANSWERS: dict[str, Callable[[Request], Answer]] = {

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from typing import Any
+
+from spacy.glossary import GLOSSARY
 
 from ....doc.queries.glossary import explain
 from ....trees.annotation.notation import FullTree
@@ -19,7 +20,7 @@ from ..pictures import Picture, in_notation
 def figure(
     parse: Parse,
     *,
-    is_penn: bool,
+    has_glossary: bool,
     weights: bool = False,
     functions: bool = False,
     traces: bool = False,
@@ -29,12 +30,12 @@ def figure(
 ) -> dict[str, Any]:
     """Return the tree's SVG, brackets and LaTeX, and the meanings of its labels.
 
-    is_penn: whether the labels are the Penn Treebank's. The glossary knows no others.
+    has_glossary: whether the labels are the Penn Treebank's, and the tags its or UD's.
     marked: the numbers of the phrases to highlight.
     folded: the phrases to put under triangles, each as `NP:0-2`.
     """
     shown = in_notation(parse, functions, traces)
-    meanings = dict(sorted(_meanings(shown))) if is_penn else {}
+    meanings = dict(sorted(_meanings(shown))) if has_glossary else {}
     nodes = nodes_of(shown, parse.attention if weights else None)
     for child, note in _notes(shown, parse, meanings):
         for node in [nodes[child], *(nodes[child].children if child.is_word else ())]:
@@ -45,9 +46,7 @@ def figure(
         for child, origin in shown.origins.items()
         if not child.is_word
     }
-    fold(nodes[ROOT], [node for node, key in keys.items() if key in folded])
-    for trace, _ in () if arrows else nodes[ROOT].arrows():
-        trace.antecedents = {}
+    fold(nodes[ROOT], [node for node, key in keys.items() if key in folded], arrows=arrows)
     return {
         "svg": Picture([nodes[ROOT]]).get_svg().tostring(),
         "brackets": shown.tree.to_brackets(),
@@ -77,9 +76,10 @@ def _identify(nodes: dict[Child, Node], shown: FullTree) -> None:
 def _meanings(shown: FullTree) -> Iterator[tuple[str, str]]:
     for node in filter(None, shown.tree.walk()):
         name = without_indices(_name(shown, node))
-        if meaning := explain(name):
-            # Here `PRP` can only be the part of speech, and `JJ` only the English one.
-            yield name, re.split(r"; as a function tag| \(English\)", meaning)[0]
+        # `explain` would take the parts of speech `ADV` and `PRP` for function tags.
+        is_tag = node.is_word and node in shown.origins
+        if meaning := GLOSSARY.get(name) if is_tag else explain(name):
+            yield name, meaning.partition(" (English)")[0]
 
 
 def _notes(shown: FullTree, parse: Parse, meanings: dict[str, str]) -> Iterator[tuple[Child, str]]:

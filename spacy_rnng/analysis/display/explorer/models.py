@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Iterator, Sequence
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 from threading import Lock
 from typing import NamedTuple
 
@@ -16,15 +16,9 @@ from spacy.util import load_config
 
 from ....errors import InputError
 from ....nn.pretrained.base import missing_libraries
-from ....pipeline import catalogue
-from ....pipeline.loading import (
-    BUNDLED,
-    DEFAULT_LANGUAGE,
-    blank_for,
-    find_parser,
-    load_pipeline,
-    named_model,
-)
+from ....nn.pretrained.files import cached_folder
+from ....pipeline import catalogue, loading
+from ....pipeline.loading import BUNDLED, blank_for, find_parser, load_pipeline, named_model
 from ....pipeline.manifest import ANY_LANGUAGE, Manifest
 from .corrections import SPAN_KEYS
 
@@ -45,17 +39,17 @@ class Models:
     def __init__(self, named: Sequence[str] = (), gpu_id: int = -1) -> None:
         self._gpu_id = gpu_id
         self._loaded: dict[tuple[str, str], Language] = {}
-        self._default = _default_name(DEFAULT_LANGUAGE)
+        self._default = _default_name(loading.DEFAULT_LANGUAGE)
         installed = dict(sorted(_installed_pipelines()))
         self.offers: dict[str, Offer] = {}
         for name in (self._default if name == BUNDLED else name for name in named):
             self.offers[name] = installed.get(name) or self._named_offer(name)
+        self._named = list(self.offers)
         for name in [self._default, *catalogue.model_names()]:
             manifest = catalogue.find_model(name)
             if not (catalogue.base_models(manifest) and missing_libraries()):
                 self.offers.setdefault(name, _model_offer(manifest))
         self.offers |= installed
-        self._named = [name for name in self.offers if name in named]
         # One lock each, so that loading a model holds up only those who wait for that model.
         self._locks = {name: Lock() for name in self.offers}
 
@@ -71,7 +65,12 @@ class Models:
     def choose(self, name: str = "", language: str = "") -> tuple[str, str]:
         """Return the model and the language that are meant. Either or both may be left open."""
         name = self._default if name == BUNDLED else name
-        name = name or (language and self.defaults().get(language)) or next(iter(self.offers))
+        name = name or (self.defaults().get(language, "") if language else next(iter(self.offers)))
+        if not name:
+            raise InputError(
+                f"No model here reads the language {language[:20]!r}. Use a code such as de, and "
+                "see in `spacy rnng info` whether a model lacks something."
+            )
         if name not in self.offers:
             raise InputError(
                 f"There is no model {name[:80]!r} here. Choose from: {', '.join(self.offers)}."
@@ -89,24 +88,22 @@ class Models:
         """Return the pretrained models that loading this one would have to fetch from the hub."""
         manifest = self.offers[name].manifest
         bases = catalogue.base_models(manifest) if manifest and not missing_libraries() else []
-        return [base["name"] for base in bases if not _is_at_hand(base)]
+        absent = (base for base in bases if not Path(base["name"]).expanduser().is_dir())
+        return [b["name"] for b in absent if not cached_folder(b["name"], b.get("revision"))]
 
     def load(self, name: str = "", language: str = "") -> Language:
         """Return the pipeline, which is read on its first use. Its languages share one parser."""
         name, language = self.choose(name, language)
         first = name, self.offers[name].languages[0]
         with self._locks[name]:
-            try:
-                if first not in self._loaded:
-                    self._loaded[first] = self._read(name)
-                if (name, language) not in self._loaded:
-                    manifest = self.offers[name].manifest
-                    assert manifest, "A pipeline has one language."
-                    nlp, source = blank_for(manifest, language), self._loaded[first]
-                    nlp.add_pipe(find_parser(source)[0], source=source)
-                    self._loaded[name, language] = nlp
-            except ImportError as error:
-                raise InputError(f"Cannot load {name} for {language!r}: {error}") from None
+            if first not in self._loaded:
+                self._loaded[first] = self._read(name)
+            if (name, language) not in self._loaded:
+                manifest = self.offers[name].manifest
+                assert manifest, "A pipeline has one language."
+                nlp, source = blank_for(manifest, language), self._loaded[first]
+                nlp.add_pipe(find_parser(source)[0], source=source)
+                self._loaded[name, language] = nlp
         return self._loaded[name, language]
 
     def _read(self, name: str) -> Language:
@@ -131,25 +128,13 @@ class Models:
 def _model_offer(manifest: Manifest) -> Offer:
     languages = list(manifest.languages)
     if ANY_LANGUAGE in languages:
-        languages += (
-            found.name for found in pkgutil.iter_modules(spacy.lang.__path__) if found.ispkg
-        )
+        languages += (each.name for each in iter_modules(spacy.lang.__path__) if each.ispkg)
     return Offer(manifest.description, list(dict.fromkeys(languages)), manifest)
 
 
 def _default_name(language: str) -> str:
     manifest = catalogue.default_model(language)
     return manifest.name if manifest else ""
-
-
-def _is_at_hand(base: dict) -> bool:
-    if Path(base["name"]).expanduser().is_dir():
-        return True
-    from huggingface_hub import try_to_load_from_cache
-
-    files = "model.safetensors", "model.safetensors.index.json"
-    found = (try_to_load_from_cache(base["name"], f, revision=base.get("revision")) for f in files)
-    return any(isinstance(path, str) for path in found)
 
 
 def _installed_pipelines() -> Iterator[tuple[str, Offer]]:

@@ -129,9 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_file(self, status: HTTPStatus, path: str) -> None:
         file = _FILES[path]
-        self._send(
-            status, _TYPES.get(file.name.rpartition(".")[2], "text/plain"), file.read_bytes()
-        )
+        self._send(status, _TYPES[file.name.rpartition(".")[2]], file.read_bytes())
 
     def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
         self.send_response(status)

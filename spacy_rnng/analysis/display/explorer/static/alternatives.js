@@ -1,7 +1,7 @@
 // The likeliest trees, and one of them beside the best with their differences marked.
 
 import { makeFigure } from "./figure.js";
-import { element, errorMessage, filler, fromTemplate } from "./support.js";
+import { element, errorMessage, filler, fromTemplate, phraseChip } from "./support.js";
 
 export async function alternativesView(sentence) {
   const { alternatives } = await sentence.ask("alternatives");
@@ -33,7 +33,12 @@ export async function alternativesView(sentence) {
       });
     });
 
-  const rows = alternatives.map(({ probability, percent, added, removed }, rank) => {
+  function chips(verb, phrases, numbers) {
+    const found = numbers.map((number) => phraseChip(phrases[number], sentence.words));
+    return found.length ? [element("span", { className: "quiet" }, verb), ...found] : [];
+  }
+
+  const rows = alternatives.map(({ phrases, probability, percent, added, removed }, rank) => {
     const name = `rank-${sentence.number}`;
     const radio = element("input", { type: "radio", name, checked: rank === chosen, disabled: rank === 0 });
     radio.onchange = () => {
@@ -42,18 +47,10 @@ export async function alternativesView(sentence) {
     };
     const share = element("span", { className: "share" }, percent);
     share.style.setProperty("--share", probability);
-    const changes = rank ? [...phrases("adds", added), ...phrases("drops", removed)] : ["the best"];
+    const changes = rank ? [...chips("adds", phrases, added), ...chips("drops", alternatives[0].phrases, removed)] : ["the best"];
     return element("label", {}, radio, element("b", {}, rank + 1), share, element("span", { className: "changes" }, ...changes));
   });
   view.querySelector(".ranking").append(...rows);
   await compare(chosen);
   return view;
-}
-
-function phrases(word, list) {
-  const shorten = (words) => (words.length > 7 ? [...words.slice(0, 3), "…", ...words.slice(-3)] : words);
-  const chips = list.map(([label, text]) =>
-    element("span", { className: "chip" }, element("b", {}, label), " ", shorten(text.split(" ")).join(" ")),
-  );
-  return chips.length ? [element("span", { className: "quiet" }, word), ...chips] : [];
 }

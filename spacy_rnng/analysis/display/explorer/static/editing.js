@@ -2,7 +2,7 @@
 
 import { accept, acceptance } from "./accepted.js";
 import { makeSelector } from "./selection.js";
-import { element, onButtons } from "./support.js";
+import { element, onButtons, phraseChip } from "./support.js";
 
 // `attempt` runs an action and then draws the tree again. Returns a function that takes each new tree.
 export function startEditing(view, sentence, attempt) {
@@ -99,11 +99,6 @@ export function startEditing(view, sentence, attempt) {
   }
   button("accept").addEventListener("refresh", showAcceptance);
 
-  function chip(prefix, [label, start, end]) {
-    const text = end - start > 7 ? [...words.slice(start, start + 3), "…", ...words.slice(end - 3, end)] : words.slice(start, end);
-    return element("span", { className: "chip" }, element("b", {}, `${prefix}${label || "phrase"}`), " ", text.join(" "));
-  }
-
   return (answer) => {
     tree = answer;
     selector.use(tree);
@@ -114,8 +109,8 @@ export function startEditing(view, sentence, attempt) {
     button("redo").ariaDisabled = !steps.canMove(1);
     button("reset").ariaDisabled = !steps.current();
     const { required = [], forbidden = [] } = steps.current() ?? {};
-    const chips = required.length === tree.phrases.length ? ["all of this tree's phrases"] : required.map((demand) => chip("", demand));
-    chips.push(...forbidden.map((phrase) => chip("no ", phrase)));
+    const chips = required.length === tree.phrases.length ? ["all of this tree's phrases"] : required.map((demand) => phraseChip(demand, words));
+    chips.push(...forbidden.map((phrase) => phraseChip(phrase, words, "no ")));
     view.querySelector(".demands").replaceChildren(...(chips.length ? [element("span", { className: "quiet" }, "You asked for"), ...chips] : []));
     showAcceptance();
   };

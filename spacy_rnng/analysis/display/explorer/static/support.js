@@ -17,6 +17,12 @@ export function onButtons(parent, actions) {
   }
 }
 
+// A phrase's label and its words, or the first and last of many.
+export function phraseChip([label, start, end], words, prefix = "") {
+  const shown = end - start > 7 ? [...words.slice(start, start + 3), "…", ...words.slice(end - 3, end)] : words.slice(start, end);
+  return element("span", { className: "chip" }, element("b", {}, `${prefix}${label || "phrase"}`), " ", shown.join(" "));
+}
+
 export function errorMessage(error) {
   return element("p", { className: "error", role: "alert" }, error.message);
 }
