@@ -18,7 +18,8 @@ from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.doc.texts import make_doc
 from spacy_rnng.doc.views import views_of
 from spacy_rnng.io.sources import read_lines
-from spacy_rnng.pipeline.loading import blank_for, find_parser, load_pipeline, named_model
+from spacy_rnng.pipeline.catalogue import find_model
+from spacy_rnng.pipeline.loading import blank_for, find_parser, load_pipeline
 from spacy_rnng.trees.labels import UNIVERSAL_PUNCTUATION
 from spacy_rnng.trees.reading.formats.conllu import conllu_sentences
 from spacy_rnng.trees.reading.report import Report
@@ -49,7 +50,7 @@ def main(
         sentences = list(whole_sentences(found, Report()))[::every]
         language, scores = path.name.partition("_")[0], list(_on_words(shared, sentences))
         if raw:
-            nlp = blank_for(named_model(model), language)
+            nlp = blank_for(find_model(model), language)
             nlp.add_pipe(find_parser(shared)[0], source=shared)
             scores.append(_on_text(nlp, sentences))
         print(f"| {language} |", *(f"{100 * score:.1f} |" for score in scores), flush=True)
@@ -62,18 +63,19 @@ def _on_words(nlp: Language, sentences: Sequence[list[Word]]) -> Iterator[float]
         for scorer in (brackets, functions):
             scorer.add([to_phrases(words).tree], read_trees(doc))
         (view,) = views_of(doc)
+        assert view.heads, "The model gives no heads."
         attached += [
             head == (number if word.head < 0 else word.head)
             for number, (word, head) in enumerate(zip(words, view.heads.of_words))
             if word.tag != UNIVERSAL_PUNCTUATION
         ]
-    yield from map(brackets.scores().get, ("brackets_f", "tag_acc"))
+    yield from (brackets.scores()[name] for name in ("brackets_f", "tag_acc"))
     yield from (functions.scores()["functions_f"], sum(attached) / len(attached))
 
 
 def _on_text(nlp: Language, sentences: Sequence[list[Word]]) -> float:
     scorer, groups = BracketScorer(), list(minibatch(sentences, SENTENCES_IN_A_TEXT))
-    texts = (_BETWEEN.get(nlp.lang, " ").join(map(_text, group)) for group in groups)
+    texts = (_BETWEEN.get(nlp.vocab.lang, " ").join(map(_text, group)) for group in groups)
     for group, doc in zip(groups, nlp.pipe(make_doc(nlp, text) for text in texts)):
         scorer.add([to_phrases(words).tree for words in group], read_trees(doc))
     return scorer.scores()["brackets_f"]
