@@ -244,6 +244,12 @@ def test_an_unlabelled_repeat_under_an_unknown_header_is_not_joined():
     assert offered(table(content))["--order part"] == TWO
 
 
+def test_words_that_were_filtered_out_are_noticed():
+    content = "item,zone,word / 1,1,The / 1,2,old / 1,4,slept / 1,5,well."
+    with pytest.warns(InputWarning, match="Gaps in the words' numbers: 1, such as before 'slept'"):
+        read(table(content))
+
+
 @pytest.mark.filterwarnings("default")
 def test_options_are_obeyed_whatever_the_table_says():
     content = "item,condition,zone,region / 1,a,1,The cat / 1,a,2,naps / 1,b,1,The cats / 1,b,2,nap"

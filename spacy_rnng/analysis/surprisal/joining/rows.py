@@ -79,6 +79,17 @@ class Places(NamedTuple):
         """Return whether two rows of a group share a place that only one may have."""
         return self.are_exact and not self.are_unique(groups)
 
+    def after_gaps(self, groups: Sequence[Rows]) -> Rows:
+        """Return the rows before which a number is skipped, if places mostly count in ones."""
+        steps = {
+            row: self.values[row][-1] - self.values[before][-1]
+            for rows in groups
+            for before, row in pairwise(rows)
+            if self.values[row][:-1] == self.values[before][:-1]
+        }
+        counts_in_ones = 2 * list(steps.values()).count(1) >= len(steps)
+        return [row for row, step in steps.items() if step > 1 and counts_in_ones]
+
     def rounds(self, rows: Rows) -> list[Rows]:
         """Return the rows, cut where the first place comes again."""
         values = self.values

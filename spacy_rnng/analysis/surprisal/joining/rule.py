@@ -27,9 +27,17 @@ def join_rows(table: Table, options: JoinOptions) -> Layout:
         layout = _join(table, options)
     except OpenQuestion as question:
         raise InputError("\n".join(_message(table, options, *question.args))) from None
-    if layout.places and layout.places.are_numbers and layout.places.clash(layout.passages):
-        message = "Some rows of one passage have the same place. They are joined as --by says."
-        warnings.warn(message, InputWarning, stacklevel=1)
+    if (places := layout.places) and places.are_numbers:
+        if places.clash(layout.passages):
+            message = "Some rows of one passage have the same place. They are joined as --by says."
+            warnings.warn(message, InputWarning, stacklevel=1)
+        if table.unit == "word" and (rows := places.after_gaps(layout.passages)):
+            message = (
+                f"Gaps in the words' numbers: {len(rows):,}, such as before "
+                f"{table.cells[rows[0]]!r}. The model reads only the words that are there, so "
+                "measure the whole text before you filter out rows."
+            )
+            warnings.warn(message, InputWarning, stacklevel=1)
     return layout
 
 
