@@ -110,8 +110,8 @@ def test_weights_that_are_only_a_pickle_are_refused(folder, tmp_path):
 @torch.no_grad()
 def test_the_config_and_the_flag_both_choose_8_bits(nlp, tmp_path):
     nlp.to_disk(tmp_path)
-    wide = spacy.load(tmp_path)
-    narrow = spacy.load(tmp_path, config={"components.rnng_parser.int8": True})
+    name = "components.rnng_parser.int8"
+    wide, narrow = (spacy.load(tmp_path, config={name: int8}) for int8 in (False, True))
 
     def read(pipeline):
         docs = [pipeline.make_doc(" ".join(WORDS))]
