@@ -1,4 +1,4 @@
-"""A model's scores on UD treebanks: `python -m benchmarks.languages pud/*/*.conllu`.
+"""A model's scores on UD treebanks: `python -m benchmarks.languages FILES --model MODEL`.
 
 A file's name begins with its language, as in `de_pud-ud-test.conllu`. F1, tags, function tags and
 UAS are on the treebank's words. Raw text is five sentences at a time, which the commands' tokenizer
@@ -37,7 +37,7 @@ _BETWEEN = {"zh": "", "ja": "", "th": "\n\n"}
 @reporting_errors()
 def main(
     treebanks: list[Path] = typer.Argument(..., help="CoNLL-U files, one for each language."),
-    model: str = "xx_trf",
+    model: str = typer.Option(..., help="A model's name or folder."),
     inference: str | None = INFERENCE,
     every: int = typer.Option(1, min=1, help="Take one sentence in so many."),
     raw: bool = typer.Option(True, help="Score raw text too."),
