@@ -35,6 +35,15 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.GtE: operator.ge,
     ast.Eq: partial(math.isclose, rel_tol=1e-5, abs_tol=1e-3),
 }
+_UNREADABLE = (
+    SyntaxError,
+    ValueError,
+    TypeError,
+    KeyError,
+    OverflowError,
+    RecursionError,
+    MemoryError,
+)
 
 
 class Formula:
@@ -50,7 +59,7 @@ class Formula:
                 re.sub(r"(?<![<>=!])=(?!=)", "==", source).strip(), mode="eval"
             ).body
             is_test = isinstance(self._value(self._root, dict.fromkeys(self.regions, 0.0)), bool)
-        except Exception:  # Text that is no formula fails in many ways, from syntax to depth.
+        except _UNREADABLE:
             is_test = False
         if not is_test:
             raise InputError(

@@ -38,7 +38,7 @@ def matmul(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 def share_out(function: Callable[..., object], count: int, *arguments: Iterable) -> None:
     """Call `function` as `map` would, in `count` threads. It is for short calls into C.
 
-    Starting a thread takes as long as such a call. So the caller works too, and keeps its helpers.
+    New threads for each call would cost what they gain, so the caller works too and keeps helpers.
     """
     calls = iter(list(zip(*arguments)))
 

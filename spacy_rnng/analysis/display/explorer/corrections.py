@@ -60,14 +60,17 @@ class Correction:
         """Read what `to_json` gave for a sentence with these words."""
         try:
             fields = json.loads(text)
-            return cls(
+            correction = cls(
                 _read_tree(fields["tree"], words),
                 [Demand(*demand) for demand in fields["required"]],
                 [Phrase(*phrase) for phrase in fields["forbidden"]],
                 [(kind, position) for kind, position in fields["removed"]],
             )
+            for _, start, end, *_ in fields["required"] + fields["forbidden"]:
+                _check_range(correction.tree, start, end)
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"The stored correction cannot be read: {error}") from None
+        return correction
 
     def to_json(self) -> dict[str, Any]:
         """Return the fields, with the tree in brackets."""
@@ -119,8 +122,7 @@ class Editor:
 
     def group(self, start: int, end: int, label: str) -> Correction:
         """Make the words a phrase, with this label unless it is blank, and parse again."""
-        if not 0 <= start < end <= len(self.sentence.words):
-            raise InputError(f"The sentence has no words from {start} to {end}.")
+        _check_range(self.current.tree, start, end)
         label = label.strip() and _checked_label(label)
         demand = Demand(base_label(label), start, end, function_tags(label) or None)
         return self._parsed(self.current.requiring(demand))
@@ -162,6 +164,8 @@ class Editor:
     def adopt(self, phrases: list[list], best: list[list]) -> Correction:
         """Take an alternative's phrases, and hold on to what sets it apart from the `best`."""
         chosen, rivals = ([Phrase(*phrase) for phrase in tree] for tree in (phrases, best))
+        for _, start, end in chosen:
+            _check_range(self.current.tree, start, end)
         parser, tree = find_parser(self.nlp)[1], self.current.tree.with_phrases(tuple(chosen))
         doc = next(pipe_with(self.nlp, [to_doc(self.nlp, [self.sentence])], inference="greedy"))
         encode = make_encoder(parser.model.get_ref("tok2vec"), [doc], parser.search_settings.int8)
@@ -290,3 +294,8 @@ def _checked_label(label: str) -> str:
             f"reserve ROOT, TOP, {EMPTY_TAG} and -H."
         )
     return label
+
+
+def _check_range(tree: Tree, start: int, end: int) -> None:
+    if not 0 <= start < end <= len(tree.words):
+        raise InputError(f"The sentence has no words from {start} to {end}.")
