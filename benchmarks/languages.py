@@ -27,7 +27,7 @@ from spacy_rnng.trees.scoring.annotation import AnnotationScorer
 from spacy_rnng.trees.scoring.brackets import BracketScorer
 from spacy_rnng.trees.universal.phrases import to_phrases
 from spacy_rnng.trees.universal.sentences import whole_sentences
-from spacy_rnng.trees.universal.words import Word
+from spacy_rnng.trees.universal.words import Word, text_of
 
 SENTENCES_IN_A_TEXT = 5
 #: What stands between two sentences, if not a space. Thai has no mark for a sentence's end.
@@ -60,8 +60,9 @@ def _on_words(nlp: Language, sentences: Sequence[list[Word]]) -> Iterator[float]
     brackets, functions, attached = BracketScorer(), AnnotationScorer(), []
     docs = nlp.pipe(doc_from_words(nlp.vocab, [w.text for w in words]) for words in sentences)
     for words, doc in zip(sentences, docs):
+        gold, parsed = [to_phrases(words).tree], read_trees(doc)
         for scorer in (brackets, functions):
-            scorer.add([to_phrases(words).tree], read_trees(doc))
+            scorer.add(gold, parsed)
         (view,) = views_of(doc)
         assert view.heads, "The model gives no heads."
         attached += [
@@ -75,14 +76,11 @@ def _on_words(nlp: Language, sentences: Sequence[list[Word]]) -> Iterator[float]
 
 def _on_text(nlp: Language, sentences: Sequence[list[Word]]) -> float:
     scorer, groups = BracketScorer(), list(minibatch(sentences, SENTENCES_IN_A_TEXT))
-    texts = (_BETWEEN.get(nlp.vocab.lang, " ").join(map(_text, group)) for group in groups)
+    between = _BETWEEN.get(nlp.vocab.lang, " ")
+    texts = (between.join(text_of(words).strip() for words in group) for group in groups)
     for group, doc in zip(groups, nlp.pipe(make_doc(nlp, text) for text in texts)):
         scorer.add([to_phrases(words).tree for words in group], read_trees(doc))
     return scorer.scores()["brackets_f"]
-
-
-def _text(words: list[Word]) -> str:
-    return "".join(word.text + " " * word.has_space for word in words).strip()
 
 
 if __name__ == "__main__":

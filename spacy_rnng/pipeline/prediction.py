@@ -76,7 +76,7 @@ def parse_places(
         parses = [parse._replace(tree=tree) for tree, parse in zip(trees, parses)]
         if not discriminative.has_attention:
             return parses
-        return list(map(_with_heads, parses, discriminative.attend(trees, vectors)))
+        return list(map(with_heads, parses, discriminative.attend(trees, vectors)))
 
     groups = list(make_batches(settings, [place.sentence for place in places], thread_count()))
     batches = [[places[number] for number in numbers] for numbers in groups]
@@ -91,7 +91,7 @@ def parse_places(
                 yield place, passages.with_lm_surprisals(parse, place, context)
 
 
-def _with_heads(parse: Parse, weights: list[list[float]]) -> Parse:
+def with_heads(parse: Parse, weights: list[list[float]]) -> Parse:
     """Return the parse with the heads of these weights, which stand in for any it lacks."""
     heads = tuple(attention_heads(parse.tree, weights).of_phrases)
     return parse._replace(

@@ -11,7 +11,7 @@ from ..tree import Tree
 from ..variation import cut_words
 from ..words import is_punctuation
 from .phrases import to_phrases
-from .words import Word, join
+from .words import Word, join, text_of
 
 
 def retokenised(words: Sequence[Word], tokenize: Callable[[str], Sequence[str]]) -> Tree:
@@ -21,8 +21,7 @@ def retokenised(words: Sequence[Word], tokenize: Callable[[str], Sequence[str]])
     a token. The tokens of one word then lie side by side in its place, and a mark among them is
     tagged as one.
     """
-    text = "".join(word.text + " " * word.has_space for word in words)
-    tokens = [token for token in tokenize(text) if token.strip()]
+    tokens = [token for token in tokenize(text_of(words)) if token.strip()]
     token_ends = {end: number for number, end in enumerate(_ends(tokens), 1)}
     # The numbers of words and of tokens before each place where both have a boundary.
     shared = [(0, 0)] + [

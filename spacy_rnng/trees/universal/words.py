@@ -38,6 +38,11 @@ class NoTree(ValueError):
     """A sentence's dependencies make no tree. The message completes "the sentence ..."."""
 
 
+def text_of(words: Sequence[Word]) -> str:
+    """Return the words as they stand in text, each with any space after it."""
+    return "".join(word.text + " " * word.has_space for word in words)
+
+
 def read_features(column: str) -> frozenset[str]:
     """Return `PronType=Int,Rel|Case=Nom` as three features."""
     pairs = (feature.partition("=") for feature in column.split("|"))

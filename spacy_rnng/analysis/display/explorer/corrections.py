@@ -19,8 +19,8 @@ from ....doc.records import read_trees
 from ....errors import InputError
 from ....pipeline.encoding import Place, make_encoder
 from ....pipeline.loading import find_parser, pipe_with
+from ....pipeline.prediction import with_heads
 from ....trees.assembling import with_markup
-from ....trees.dependencies.attention import attention_heads
 from ....trees.labels import EMPTY_TAG, ROOT_WRAPPERS, base_label, function_tags
 from ....trees.parses import Parse
 from ....trees.reading.single_tree import read_given
@@ -173,8 +173,7 @@ class Editor:
         network = parser.networks()[0]
         [tree] = network.annotate([tree], vectors, **parser.annotation)
         if network.has_attention:
-            heads = attention_heads(tree, network.attend([tree], vectors)[0])
-            tree = replace(tree, heads=tuple(heads.of_phrases))
+            tree = with_heads(Parse(tree), network.attend([tree], vectors)[0]).tree
         required = [Demand(*phrase) for phrase in chosen if phrase not in rivals]
         return Correction(tree, required, [phrase for phrase in rivals if phrase not in chosen])
 
