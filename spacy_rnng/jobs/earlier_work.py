@@ -16,7 +16,7 @@ from ..pipeline.outline import Outline
 from ..trees.tree import unescape
 
 #: Raise it with any change to where tokens or sentences end. Stored jobs hold it, from 2 on.
-SENTENCE_RULES = 2
+SENTENCE_RULES = 3
 _LEAF = re.compile(r"\((?!-NONE- )[^\s()]+ ([^\s()]+)\)")
 _CONLLU_TREE = "# constituency = "
 
