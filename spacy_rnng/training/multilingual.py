@@ -23,6 +23,7 @@ from ..trees.tree import Tree
 from ..trees.universal.phrases import to_phrases
 from ..trees.universal.retokenising import retokenised
 from ..trees.universal.sentences import whole_sentences
+from ..trees.universal.turkish import harmonise_turkish
 from ..trees.universal.words import Word
 
 #: Each language holds out about so many sentences, in runs of neighbours, but at most one in ten.
@@ -86,7 +87,7 @@ def read_sentences(treebank: Treebank, source: Path, report: Report) -> Sentence
             else:
                 found = conllu_sentences(read_lines(file, encoding="utf-8"), str(file))
             sentences += whole_sentences(found, report)
-    return sentences
+    return list(map(harmonise_turkish, sentences)) if treebank.language == "tr" else sentences
 
 
 def divide(treebanks: Sequence[Sentences]) -> Language:

@@ -21,6 +21,10 @@ def harmonise(node: Node) -> Changes:
         yield node.place, node.word._replace(relation="dep", features=frozenset({"PronType=Rel"}))
     elif _is_chained_conjunct(node):
         yield node.place, node.word._replace(head=node.first_conjunct.place)
+    elif _is_plain_verbal_noun(node):
+        yield node.place, node.word._replace(tag="NOUN")
+    elif _is_plain_participle(node):
+        yield node.place, node.word._replace(relation="amod")
     elif _is_plain_adjective(node):
         yield node.place, node.word._replace(relation=_AS_ADJECTIVE[node.relation])
         for ending in node.having(*AUXILIARIES):
@@ -34,9 +38,17 @@ def harmonise(node: Node) -> Changes:
 
 
 def _in_clause(node: Node) -> str | None:
-    """A noun phrase that modifies a verb is an oblique, whatever it is called."""
+    """A noun phrase beside a verb is an oblique, whatever it is called, unless it is a subject."""
+    verb = node.parent
+    is_possessor = node.word.relation == "nmod:poss" and node.precedes_parent
+    if is_possessor and verb.tag == "VERB" and not verb.subject:
+        return "nsubj"
     if node.relation == "nmod":
         return node.word.relation.replace("nmod", "obl")
+    if node.word.relation == "compound:lvc" and node.precedes_parent:
+        return "obl"
+    if node.relation == "amod" and verb.tag == "VERB" and verb.marks("Polarity"):
+        return "obl" if node.tag in NOMINAL_TAGS else "advmod"
     is_nominal = node.tag in NOMINAL_TAGS and not node.is_clause and not node.has("mark")
     return "obl" if is_nominal and node.relation in ("advmod", "advcl") else None
 
@@ -78,6 +90,18 @@ def _is_chained_conjunct(node: Node) -> bool:
     if node.relation != "conj" or head.relation != "conj" or node.is_clause or head.is_clause:
         return False
     return node.end == node.first_conjunct.end and not head.parent.has("cc")
+
+
+def _is_plain_verbal_noun(node: Node) -> bool:
+    """Whether a verb declines as a noun does and has no dependents, as Turkish *tartışma*."""
+    is_argument = node.relation in ("nsubj", "obj", "obl", "nmod")
+    return node.tag == "VERB" and is_argument and node.marks("Case") and not node.dependents
+
+
+def _is_plain_participle(node: Node) -> bool:
+    """Whether a participle stands by itself before its noun, as in *the sleeping cat*."""
+    is_alone = node.relation == "acl" and node.precedes_parent and not node.dependents
+    return is_alone and "VerbForm=Part" in node.features
 
 
 def _is_plain_adjective(node: Node) -> bool:

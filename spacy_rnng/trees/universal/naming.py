@@ -87,6 +87,8 @@ def stands_bare(node: Node, layer: int, bare: Container[Node]) -> bool:
         return all(dependent in bare for dependent in node.dependents)
     if any(each.relation not in ("fixed", "goeswith", "clf") for each in node.dependents):
         return False
-    if node.is_negation or relation == "nummod" or (relation, node.tag) == ("discourse", "PART"):
+    is_enclitic = node.subtype == "emph" and not node.precedes_parent
+    is_particle = is_enclitic or node.is_negation or (relation, node.tag) == ("discourse", "PART")
+    if is_particle or relation == "nummod":
         return True
     return layer == BASE and relation not in ("obl", "obj", "iobj")

@@ -122,13 +122,7 @@ class Node:
         """Whether it heads a VP itself. A participle inside a noun phrase does not."""
         if self.role in _NOT_CLAUSES or (self.has("cop") and self.tag != "VERB"):
             return False
-        # Turkish *yardım etti* hangs its light verb on the noun.
-        has_light_verb = any(
-            node.subtype == "lvc" or any(name.startswith("Tense=") for name in node.features)
-            for node in self.having("compound")
-            if node.tag == "VERB" and not node.precedes_parent
-        )
-        return self.tag in ("VERB", "AUX") or self.has("obj") or has_light_verb
+        return self.tag in ("VERB", "AUX") or self.has("obj")
 
     @cached_property
     def is_clause(self) -> bool:
@@ -205,6 +199,10 @@ class Node:
         """Whether it is a pronoun whose features, if it has any, allow a relative one."""
         kinds = {name for name in self.features if name.startswith(("PronType=", "Person="))}
         return self.tag in ("PRON", "SCONJ") and (not kinds or bool(kinds & _WH_FEATURES))
+
+    def marks(self, *names: str) -> bool:
+        """Whether it has a value for one of these features, such as `Case`."""
+        return any(feature.partition("=")[0] in names for feature in self.features)
 
     @property
     def is_question(self) -> bool:

@@ -6,21 +6,38 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .harmonising import Changes, harmonise
-from .nodes import AUXILIARIES, QUESTION, SUBJECTS, Node, link
+from .nodes import AUXILIARIES, QUESTION, QUOTED, SUBJECTS, Node, link
 from .words import Word, lift_crossing_arcs
 
 _AS_CLAUSE = {"nsubj": "csubj", "obl": "advcl", "advmod": "advcl", "nmod": "acl"}
-_IN_WH_PHRASES = ("det", "amod", "compound", "nummod")
+_IN_BASE_PHRASES = ("det", "amod", "compound", "nummod")
 
 
 def regroup(words: Sequence[Word]) -> list[Node]:
     """Return the nodes of a sentence without crossing arcs, once each rule has changed it."""
     nodes = link(words)
-    for rule in (harmonise, _raise_copula, _raise_free_relative, _form_small_clauses):
+    rules = _raise_light_verb, harmonise, _raise_copula, _raise_free_relative, _form_small_clauses
+    for rule in rules:
         if changes := {place: word for node in nodes for place, word in rule(node)}:
             words = lift_crossing_arcs([changes.get(i, word) for i, word in enumerate(words)])
             nodes = link(words)
     return nodes
+
+
+def _raise_light_verb(noun: Node) -> Changes:
+    """Make the verb the head of Turkish *yardım etti*, as it is in most treebanks."""
+    verb = next((node for node in noun.right if node.relation == "compound"), None)
+    if verb is None or verb.tag != "VERB" or noun.tag == "VERB":
+        return
+    if verb.subtype != "lvc" and not verb.marks("Tense", "Polarity"):
+        return
+    for node in noun.dependents:
+        is_inner = node.relation in _IN_BASE_PHRASES or node.subtype == "emph"
+        if node is not verb and not (is_inner and node.place < verb.place):
+            yield node.place, node.word._replace(head=verb.place)
+    features = verb.features | (noun.features & {QUESTION, QUOTED})
+    yield verb.place, noun.word._replace(text=verb.word.text, tag=verb.tag, features=features)
+    yield noun.place, noun.word._replace(head=verb.place, relation="compound:lvc")
 
 
 def _raise_copula(predicate: Node) -> Changes:
@@ -66,7 +83,7 @@ def _raise_free_relative(node: Node) -> Changes:
     if not is_argument or (clause := _free_relative(node)) is None:
         return
     for outer in node.dependents:
-        if outer.relation not in _IN_WH_PHRASES:
+        if outer.relation not in _IN_BASE_PHRASES:
             yield outer.place, outer.word._replace(head=clause.place)
     relation = _AS_CLAUSE.get(node.relation, "ccomp")
     yield clause.place, clause.word._replace(head=node.word.head, relation=relation)
