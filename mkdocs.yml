@@ -46,6 +46,7 @@ nav:
       - model-card.md
       - model-card-en_trf.md
       - model-card-en_lm.md
+      - model-card-xx_trf.md
       - compatibility.md
       - glossary.md
   - Explanation:

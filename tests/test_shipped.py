@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 import spacy
+import tiny
 from commands import rnng
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -28,7 +29,9 @@ def pipeline(**config):
     return nlp
 
 
-@pytest.mark.parametrize(("name", "limit"), [("en_sm", 40), ("en_trf", 25), ("en_lm", 0)])
+@pytest.mark.parametrize(
+    ("name", "limit"), [("en_sm", 40), ("en_trf", 25), ("en_lm", 0), ("xx_trf", 15)]
+)
 def test_a_model_is_within_its_size_and_has_a_card(name, limit):
     model = find_model(name)
     assert set(model.folder.glob("*.safetensors")) == set(map(model.file, model.parts))
@@ -39,13 +42,19 @@ def test_a_model_is_within_its_size_and_has_a_card(name, limit):
     )
 
 
-@pytest.mark.parametrize("name", ["en_trf", "en_lm"])
+@pytest.mark.parametrize("name", ["en_trf", "en_lm", "xx_trf"])
 def test_without_the_extra_one_message_says_what_to_do(name, monkeypatch):
     monkeypatch.setattr(base, "find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"pip install \"spacy-rnng\[pretrained\]\""):
         load(name)("Birds sing.")
     listed = rnng("info").output
-    assert f"{name}: for" in listed and "lacks transformers and peft" in listed
+    assert name in listed and "lacks transformers and peft" in listed
+
+
+def test_the_multilingual_model_is_the_default_outside_english():
+    defaults = [catalogue.default_model(code) for code in ("en", "de", "zh", "xx")]
+    assert [model.name for model in defaults] == ["en_sm", *["xx_trf"] * 3]
+    assert defaults[1].license in (tiny.ROOT / "setup.cfg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -64,13 +64,13 @@ def require_language(source: Manifest | None, language: str | None) -> Manifest:
     """Return `source`, or raise `InputError` if there is none or it is for another language."""
     if source is None:
         raise InputError(
-            "rnng_parser has no weights. The bundled ones are for English, and this pipeline's "
-            f"language is {language!r}. Set `pretrained` to a model for it, if any. {_ADVICE}"
+            f"rnng_parser has no weights. Set `pretrained` to a model for {language!r}. {_ADVICE}"
         )
     if not source.serves(language):
         names = ", ".join(get_lang_class(code).__name__ for code in source.languages)
         raise InputError(
-            f"{source.name} is for {names}, and this pipeline's language is {language!r}. {_ADVICE}"
+            f"{source.name} is for {names}, and this pipeline's language is {language!r}. "
+            "Name no model, for that language's default, or train one."
         )
     return source
 
