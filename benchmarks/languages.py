@@ -25,7 +25,9 @@ from spacy_rnng.trees.reading.formats.conllu import conllu_sentences
 from spacy_rnng.trees.reading.report import Report
 from spacy_rnng.trees.scoring.annotation import AnnotationScorer
 from spacy_rnng.trees.scoring.brackets import BracketScorer
+from spacy_rnng.trees.tree import Tree
 from spacy_rnng.trees.universal.phrases import to_phrases
+from spacy_rnng.trees.universal.retokenising import retokenised
 from spacy_rnng.trees.universal.sentences import whole_sentences
 from spacy_rnng.trees.universal.words import Word, text_of
 
@@ -41,6 +43,7 @@ def main(
     inference: str | None = INFERENCE,
     every: int = typer.Option(1, min=1, help="Take one sentence in so many."),
     raw: bool = typer.Option(True, help="Score raw text too."),
+    joined: bool = typer.Option(False, help="For that, join gold words that share a token."),
 ) -> None:
     """Print a row of scores for each treebank."""
     shared = load_pipeline(model, inference=inference)
@@ -52,7 +55,7 @@ def main(
         if raw:
             nlp = blank_for(find_model(model), language)
             nlp.add_pipe(find_parser(shared)[0], source=shared)
-            scores.append(_on_text(nlp, sentences))
+            scores.append(_on_text(nlp, sentences, joined))
         print(f"| {language} |", *(f"{100 * score:.1f} |" for score in scores), flush=True)
 
 
@@ -74,12 +77,17 @@ def _on_words(nlp: Language, sentences: Sequence[list[Word]]) -> Iterator[float]
     yield from (functions.scores()["functions_f"], sum(attached) / len(attached))
 
 
-def _on_text(nlp: Language, sentences: Sequence[list[Word]]) -> float:
+def _on_text(nlp: Language, sentences: Sequence[list[Word]], joined: bool) -> float:
+    def gold(words: list[Word]) -> Tree:
+        if joined:
+            return retokenised(words, lambda text: [token.text for token in make_doc(nlp, text)])
+        return to_phrases(words).tree
+
     scorer, groups = BracketScorer(), list(minibatch(sentences, SENTENCES_IN_A_TEXT))
     between = _BETWEEN.get(nlp.vocab.lang, " ")
     texts = (between.join(text_of(words).strip() for words in group) for group in groups)
     for group, doc in zip(groups, nlp.pipe(make_doc(nlp, text) for text in texts)):
-        scorer.add([to_phrases(words).tree for words in group], read_trees(doc))
+        scorer.add(list(map(gold, group)), read_trees(doc))
     return scorer.scores()["brackets_f"]
 
 

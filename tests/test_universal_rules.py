@@ -12,6 +12,7 @@ from spacy_rnng.trees.heads import head_places, read_head_marks, with_head_child
 from spacy_rnng.trees.labels import PENN_PHRASE_LABELS
 from spacy_rnng.trees.universal.phrases import to_phrases
 from spacy_rnng.trees.universal.retokenising import retokenised
+from spacy_rnng.trees.universal.turkish import harmonise_turkish
 from spacy_rnng.trees.universal.words import (
     ROOT,
     NoTree,
@@ -19,6 +20,7 @@ from spacy_rnng.trees.universal.words import (
     depth_first,
     join,
     lift_crossing_arcs,
+    text_of,
 )
 
 #: Each sentence, and its tree after the equals sign.
@@ -102,6 +104,45 @@ VARIANTS = [
         "casa/NOUN/0/root que/SCONJ/3/mark arde/VERB/1/acl:relcl",
         "casa/NOUN/0/root que/PRON/3/nsubj/PronType=Rel arde/VERB/1/acl:relcl",
     ),
+    (
+        "Ali/PROPN/3/nsubj bana/PRON/3/obl yardım/NOUN/0/root etti/VERB/3/compound:lvc",
+        "Ali/PROPN/4/nsubj bana/PRON/4/obl yardım/NOUN/4/compound:lvc etti/VERB/0/root",
+    ),
+    (
+        "uyuyan/VERB/2/acl/VerbForm=Part kedi/NOUN/0/root",
+        "uyuyan/ADJ/2/amod kedi/NOUN/0/root",
+    ),
+    (
+        "tartışma/VERB/2/nsubj/Case=Nom bitti/VERB/0/root",
+        "tartışma/NOUN/2/nsubj bitti/VERB/0/root",
+    ),
+    (
+        "onun/PRON/2/nmod:poss geldiğini/VERB/3/ccomp duydum/VERB/0/root",
+        "onun/PRON/2/nsubj geldiğini/VERB/3/ccomp duydum/VERB/0/root",
+    ),
+]
+#: A sentence as Kenet would have it, and as BOUN would.
+TURKISH = [
+    (
+        "evde/NOUN/2/obl uyuyan/ADJ/3/acl kedi/NOUN/0/root",
+        "evde/NOUN/2/obl uyuyan/VERB/3/acl kedi/NOUN/0/root",
+    ),
+    (
+        "eve/NOUN/2/obl gelip/ADV/3/advcl yattı/VERB/0/root",
+        "eve/NOUN/2/obl gelip/VERB/3/advcl yattı/VERB/0/root",
+    ),
+    (
+        "Ali/PROPN/3/nsubj gitmek/NOUN/3/xcomp istedi/VERB/0/root",
+        "Ali/PROPN/3/nsubj gitmek/VERB/3/xcomp istedi/VERB/0/root",
+    ),
+    (
+        "Ali/PROPN/2/nsubj geldi/VERB/5/parataxis ,/PUNCT/2/punct su/NOUN/5/obj içti/VERB/0/root",
+        "Ali/PROPN/2/nsubj geldi/VERB/0/root ,/PUNCT/5/punct su/NOUN/5/obj içti/VERB/2/conj",
+    ),
+    (
+        "sen/PRON/3/nsubj de/CCONJ/1/advmod gel/VERB/0/root",
+        "sen/PRON/3/nsubj de/PART/1/advmod:emph gel/VERB/0/root",
+    ),
 ]
 
 
@@ -114,6 +155,21 @@ def test_examples(example):
 @pytest.mark.parametrize(("one", "other"), VARIANTS, ids=range(len(VARIANTS)))
 def test_two_annotations_give_the_same_phrases(one, other):
     assert to_phrases(sentence(one)).tree.phrases == to_phrases(sentence(other)).tree.phrases
+
+
+@pytest.mark.parametrize(("kenet", "boun"), TURKISH, ids=range(len(TURKISH)))
+def test_turkish_treebanks_are_made_to_agree(kenet, boun):
+    as_written = [sentence(kenet), sentence(boun)]
+    differing, wanted = (shown(to_phrases(words).tree) for words in as_written)
+    harmonised = {shown(to_phrases(harmonise_turkish(words)).tree) for words in as_written}
+    assert differing != wanted and harmonised == {wanted}
+
+
+@settings(deadline=None, derandomize=True)
+@given(sentences())
+def test_harmonised_turkish_is_still_a_tree_of_its_words(words):
+    harmonised = harmonise_turkish(words)
+    assert len(depth_first(harmonised)) == len(words) and text_of(harmonised) == text_of(words)
 
 
 def assert_well_formed(tree):

@@ -22,7 +22,7 @@ OUTPUT = typer.Option(None, "--output", "-o", help="The file to write. Default: 
 MODEL = typer.Option(
     None,
     help="A model's name or folder (see `spacy rnng info`), or a pipeline. Default: "
-    "that of the language, which for English is en_sm.",
+    "en_sm for English, and xx_trf for any other --lang.",
 )
 LANG = typer.Option(None, "--lang", help="The text's language, such as de. Default: the model's.")
 LANGUAGE_MODEL = typer.Option(
