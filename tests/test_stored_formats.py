@@ -142,7 +142,14 @@ def test_a_run_with_a_span_scorer_or_guided_heads_resumes_under_todays_config(ru
 
 
 #: The configs whose values have changed since, so that a run of theirs is another run.
-RETUNED = {"distill.cfg", "en_lm.cfg", "en_sm.cfg", "en_trf.cfg", "language-model.cfg"}
+RETUNED = {
+    "chinese-sinica-transformer.cfg",
+    "distill.cfg",
+    "en_lm.cfg",
+    "en_sm.cfg",
+    "en_trf.cfg",
+    "language-model.cfg",
+}
 
 
 @pytest.mark.parametrize("config", sorted(EXPECTED_182EA27["fingerprints"].keys() - RETUNED))
