@@ -15,6 +15,7 @@ from test_mending import PHRASES, penn
 from test_traces import QUOTE, REPORT, read, written
 
 from spacy_rnng.nn.annotation.annotator import Annotator
+from spacy_rnng.nn.inheritance import inherit
 from spacy_rnng.pipeline.corpus import write_corpus
 from spacy_rnng.search.fixed_trees import attend
 from spacy_rnng.trees.annotation.family import Family
@@ -26,13 +27,22 @@ TREES = [read(REPORT), read("(X (NN a))"), read(QUOTE)]
 BOTH = {"functions": True, "traces": True}
 
 
-def annotator():
+def annotator(more_functions=(), more_fillings=()):
     torch.manual_seed(0)
     counts = Counts(TREES)
-    model = Annotator(
-        8, counts.labels, ["ann", "the"], list(counts.functions), list(counts.fillings)
-    )
+    functions, fillings = [*counts.functions, *more_functions], [*counts.fillings, *more_fillings]
+    model = Annotator(8, counts.labels, ["ann", "the"], functions, fillings)
     return model, torch.randn(sum(len(tree.words) for tree in TREES), 8)
+
+
+def trained_annotator():
+    model, vectors = annotator()
+    optimizer = torch.optim.Adam(model.parameters(), 0.003)
+    for _ in range(60):
+        optimizer.zero_grad()
+        model.loss(TREES, vectors).backward()
+        optimizer.step()
+    return model, vectors
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
@@ -62,13 +72,19 @@ def test_a_family_has_the_relatives_that_walking_the_trees_gives(texts):
             assert everyone[family.holds(everyone, phrase)].tolist() == path[::-1]
 
 
+def test_new_function_tags_and_traces_start_out_less_likely_than_the_known():
+    old, vectors = trained_annotator()
+    # A softmax leaves the level of its logits free, and long training lets it sink.
+    old.functions.bias.data -= 40
+    old.traces.fillings.bias.data -= 40
+    new, _ = annotator(["NEW"], [next(iter(Counts(TREES).fillings)) * 2])
+    inherit(new, old)
+    bare = [tree.with_phrases(tree.phrases) for tree in TREES]
+    assert list(map(written, new(bare, vectors, **BOTH))) == list(map(written, TREES))
+
+
 def test_it_can_learn_every_tag_trace_and_antecedent_of_a_few_trees():
-    model, vectors = annotator()
-    optimizer = torch.optim.Adam(model.parameters(), 0.003)
-    for _ in range(60):
-        optimizer.zero_grad()
-        model.loss(TREES, vectors).backward()
-        optimizer.step()
+    model, vectors = trained_annotator()
     bare = [tree.with_phrases(tree.phrases) for tree in TREES]
     assert list(map(written, model(bare, vectors, **BOTH))) == list(map(written, TREES))
     assert model.loss(bare, vectors) == 0

@@ -1,4 +1,4 @@
-"""Carrying a network's weights over to one with more labels, tags or words."""
+"""Carrying a network's weights over to one with more labels, tags, traces or words."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import torch
 from torch import nn
 
 from ..trees.transitions.derivations import NT
+from .annotation.annotator import Annotator
+from .annotation.traces import TraceFinder
 from .controller import Controller
 from .discriminative import Discriminative
 from .engine.affine import Affine
@@ -31,7 +33,12 @@ def inherit(network: nn.Module, source: nn.Module) -> None:
                 new.actions, NT, NT + len(old.system.labels), NT + len(new.system.labels)
             )
         elif isinstance(new, Discriminative) and isinstance(old, Discriminative):
-            _start_unlikely(new.tagger, 0, len(old.tags), len(new.tags))
+            _grow_classes(new.tagger, old.tagger)
+        elif isinstance(new, Annotator) and isinstance(old, Annotator):
+            if new.functions and old.functions:
+                _grow_classes(new.functions, old.functions)
+        elif isinstance(new, TraceFinder) and isinstance(old, TraceFinder):
+            _grow_classes(new.fillings, old.fillings)
         elif isinstance(new, Encoder):
             new.words[len(old.get_parameter("words")) :] += new.words[0]
         elif isinstance(new, WordModel) and isinstance(old, WordModel):
@@ -48,6 +55,10 @@ def _grow_labels(new: Controller, old: Controller) -> None:
         weights = new.get_parameter(name).transpose(0, axis)
         rows = [old.get_parameter(name).shape[axis] - 1, -1]
         weights[rows] = weights[rows[::-1]]
+
+
+def _grow_classes(new: Affine, old: Affine) -> None:
+    _start_unlikely(new, 0, old.weight.shape[1], new.weight.shape[1])
 
 
 def _start_unlikely(layer: Affine, first: int, known: int, count: int) -> None:
