@@ -227,6 +227,7 @@ def test_a_folder_of_essays_gives_a_row_for_each_and_names_what_it_cannot_read()
     Path("in/d.docx").write_text("Not a Word file.")
     Path("in/e.pdf").write_bytes(b"%PDF-1.7")
     Path("in/f.csv").write_text("name,age\nAnn,9\n")
+    Path("in/f.txt.gz").write_bytes(gzip.compress(b"The download broke off.")[:12])
     Path("in/g.md").write_text("Birds **sing**.")
     rows, errors = table("complexity", "in", status=3)
     assert [Path(row["Filename"]).name for row in rows] == ["a.txt", "b.docx", "g.md"]
@@ -236,7 +237,8 @@ def test_a_folder_of_essays_gives_a_row_for_each_and_names_what_it_cannot_read()
         "d.docx: it is no",
         "pdftotext",
         "f.csv",
-        "read: 2.",
+        "f.txt.gz: damaged",
+        "read: 3.",
     ]:
         assert errors.count(part) == 1, errors
     rows, errors = table("complexity", "in/c.txt", "in/a.txt", status=3)

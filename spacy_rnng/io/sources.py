@@ -97,14 +97,17 @@ def find_sources(
     dependencies: set[str] = set()
     has_phrases = False
     for name, opener in open_files(path, is_wanted):
-        with opener() as stream:
-            if not select and _has_dependencies(stream, name):
-                dependencies.add(name)
-            elif select or has_treebank_name(name) or _has_trees(stream, name):
-                has_phrases = True
-                yield Source(name, _lines(stream, name, encoding))
-            else:
-                left_out.append(Path(name).name)
+        try:
+            with opener() as stream:
+                if not select and _has_dependencies(stream, name):
+                    dependencies.add(name)
+                elif select or has_treebank_name(name) or _has_trees(stream, name):
+                    has_phrases = True
+                    yield Source(name, _lines(stream, name, encoding))
+                else:
+                    left_out.append(Path(name).name)
+        except InputError as error:
+            yield Source(name, _failing(error))
     base_names = [Path(name).name for name in dependencies]
     if has_phrases:
         left_out += base_names
@@ -112,6 +115,12 @@ def find_sources(
         for name, opener in open_files(path, set(base_names).__contains__):
             if name in dependencies:
                 yield Source(name, opened_lines(opener, name, encoding))
+
+
+def _failing(error: InputError) -> Iterator[str]:
+    """Raise the error once lines are asked for, so that a caller can go on to the next file."""
+    raise error
+    yield
 
 
 def open_files(path: str, select: Callable[[str], bool]) -> Iterator[tuple[str, Opener]]:
