@@ -40,6 +40,12 @@ _MEANS = (
 )
 #: A bare noun after one of these is a criterion: *sorted by date*.
 _SORTING = "sorted grouped ordered ranked organized organised classified categorized mixed indexed"
+#: After one of these, *the* and a measure give a rate: *sold by the kilo*.
+_CHARGING = "sold bought paid priced charged billed rented hired measured"
+_MEASURES = (
+    "second minute hour day night week month year kilo kilogram gram pound ounce ton tonne litre "
+    "liter gallon pint metre meter foot yard mile dozen hundred thousand piece slice glass word"
+)
 #: Anything can be their agent, a time or an amount too: *followed by two days*.
 _ANY_AGENT = "followed preceded replaced caused"
 _YEAR_OR_HOUR = re.compile(r"(1[5-9]|2[01])\d\ds?|\d\d?(:\d\d|(:\d\d)?[ap]\.?m\.?)")
@@ -74,6 +80,9 @@ def kind_after_by(phrase: Node) -> str | None:
         return None
     is_bare = not rest and not any(word.is_a("DT PRP$ POS DET") for word in head)
     if is_bare and head[-1].is_a("NN") and any(verb.says(_SORTING) for verb in governors):
+        return "MNR"
+    is_measure = len(head) == 2 and not rest and head[0].says("the") and head[1].says(_MEASURES)
+    if is_measure and any(verb.says(_CHARGING) for verb in governors):
         return "MNR"
     if _is_time(head) or (head[-1].says(_PARTS) and (not rest or _is_time(rest[1:]))):
         return "TMP"
