@@ -134,7 +134,7 @@ def test_gradients_with_dropout_match_a_finite_difference(shape):
     reason="This processor has neither bfloat16 nor a build for integers.",
 )
 @pytest.mark.parametrize("shape", ["attention", "bilstm"])
-def test_gradients_in_16_bits_are_close_to_float32(shape, monkeypatch):
+def test_gradients_in_few_bits_are_close_to_float32(shape, monkeypatch):
     monkeypatch.setattr(products, "_SMALL", 0)
     model = tiny.generative(tiny.sample_system(), SHAPES[shape]).train()
     found = []

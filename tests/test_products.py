@@ -2,12 +2,17 @@
 
 import numpy as np
 import pytest
+import torch
 from engines import engine
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_rnng.native.library import usable_builds
 from spacy_rnng.native.products import Product
+from spacy_rnng.native.training import add_outer_products
+from spacy_rnng.nn.engine.cells import CompiledCell
+from spacy_rnng.nn.engine.products import outer_sum
+from spacy_rnng.nn.lstm import cell
 
 each_build = pytest.mark.parametrize("build", list(usable_builds()))
 each_precision = pytest.mark.parametrize("bits", [16, 8])
@@ -92,3 +97,50 @@ def test_floats_that_a_file_left_misaligned_give_the_same_result(build, bits):
         assert np.array_equal(product(x), expected)
         with pytest.raises(ValueError, match="aligned"):
             product(x, misaligned(expected))
+
+
+def outer_products(build, x, y):
+    sums = np.ones((x.shape[1], y.shape[1]), "f")
+    with engine(build):
+        add_outer_products(x, y, sums)
+    return sums - 1
+
+
+@each_build
+@seeded
+@given(st.integers(0, 1100), st.integers(1, 600), st.integers(1, 150), st.integers(0, 99))
+def test_a_sum_of_outer_products_is_close(build, rows, inputs, outputs, seed):
+    x, y = normal((rows, inputs), (rows, outputs), seed=seed)
+    y *= 10.0 ** np.random.default_rng(seed).integers(-2, 6, outputs)
+    lengths = np.linalg.norm(x, axis=0)[:, None] * np.linalg.norm(y, axis=0)
+    assert (abs(outer_products(build, x, y) - x.T @ y) <= ERROR[8] * lengths + 1e-6).all()
+
+
+@each_build
+@pytest.mark.parametrize("filled", [[1], [1, -1], [1, 1, 0, 0], [1, 1] + [0] * 62, [1] + [0] * 63])
+def test_no_outer_product_overflows_and_a_nan_stays_in_its_column(build, filled):
+    x = np.resize(np.array(filled, "f"), 640)[:, None] * np.array([1, -1, 0, np.nan], "f")
+    found, exact = outer_products(build, x, x), x.T @ x
+    np.testing.assert_allclose(found, exact, rtol=0.04)
+
+
+@each_build
+def test_the_compiled_cell_has_the_states_and_gradients_of_the_plain_one(build):
+    from_x, from_h, c_before, d_h, d_c = map(torch.tensor, normal(*[(3, 76)] * 2, *[(3, 19)] * 3))
+    inputs = [part.requires_grad_() for part in (5 * from_x, from_h, c_before)]
+    found = []
+    with engine(build):
+        for function in (CompiledCell.apply, cell):
+            states = function(*(part.clone() for part in inputs))
+            found.append([*states, *torch.autograd.grad(states, inputs, [d_h, d_c])])
+    torch.testing.assert_close(*found)
+
+
+@pytest.mark.skipif(not usable_builds(), reason="There is no compiled engine.")
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_gradient_in_8_bits_sums_over_every_use(threads, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    rows = [1, 700, 2500, 40, 0, 900]
+    lefts, rights = ([torch.tensor(a) for a in normal(*[(n, w) for n in rows])] for w in (9, 20))
+    for found, exact in zip(outer_sum(lefts, rights, 8), outer_sum(lefts, rights)):
+        assert (found - exact).norm() < 0.02 * exact.norm()

@@ -68,6 +68,11 @@ static inline float longest_half(int64_t size, const float *x) {
     return sqrtf(longest) + 0 * total;
 }
 
+/* The least scale that keeps a vector's `largest` value, and the `length` of its longest half, in range. */
+static inline float scale_for_8(float largest, float length, int is_weight) {
+    return MAX(largest / INT8_MAX, length / (is_weight ? W_LENGTH_8 : X_LENGTH_8));
+}
+
 /* As `round_to_16`, for a row of x or, if `is_weight`, a column of W. `mixed` is (4 * depth,). */
 static inline float round_to_8(const Product *w, const float *x, int is_weight, float *restrict mixed,
                                Quad *rounded) {
@@ -84,7 +89,7 @@ static inline float round_to_8(const Product *w, const float *x, int is_weight, 
     for (int64_t k = 0; k < size; k++) largest = MAX(largest, fabsf(mixed[k]));
     /* AVX2 saturates on each pair of products. These weights sum to at most 128, and x to 255. */
     for (int64_t k = 0; is_weight && k < size; k += 2) largest = MAX(largest, fabsf(mixed[k] + mixed[k + 1]));
-    float scale = MAX(largest / INT8_MAX, length / (is_weight ? W_LENGTH_8 : X_LENGTH_8)), gain = 1 / scale;
+    float scale = scale_for_8(largest, length, is_weight), gain = 1 / scale;
     /* With the offset, all are positive, and casting rounds down. */
     for (int64_t k = 0; k < size; k++)
         ((uint8_t *)rounded)[k] = (uint8_t)((int32_t)(mixed[k] * gain + (OFFSET + 0.5f)) - OFFSET + offset);

@@ -83,7 +83,7 @@ class Controller(Packing):
             if settings.places and isinstance(self.composition, GatedAttention):
                 self.composition.add_places()
             self.stack = lstm()
-            self.from_stack = Affine(width, settings.summary_width)
+            self.from_stack = Affine(width, settings.summary_width, bits=8)
         if settings.history:
             # The first row stands for the start of a sentence.
             self.taken = nn.Embedding(1 + system.action_count, width)

@@ -62,7 +62,7 @@ class Discriminative(nn.Module):
             # The vectors that stand before and after a sentence.
             self.edges = nn.Parameter(torch.zeros(2, inputs))
         if settings.buffer:
-            self.from_buffer = Affine(2 * inputs, settings.summary_width)
+            self.from_buffer = Affine(2 * inputs, settings.summary_width, bits=8)
         self.annotator = None
         if functions or fillings:
             self.annotator = Annotator(inputs, system.labels, words, functions, fillings)

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from ..trees.arrays import Ints
 from .dropout import Dropout
 from .engine.affine import Affine
+from .engine.cells import CompiledCell
 from .engine.levels import Chains
 from .engine.table import Table, as_index
 
@@ -27,13 +28,14 @@ from .engine.table import Table, as_index
 EMPTY = 0
 
 
-def cell(sums: Tensor, c_before: Tensor) -> tuple[Tensor, Tensor]:
+def cell(from_x: Tensor, from_h: Tensor, c_before: Tensor) -> tuple[Tensor, Tensor]:
     """Return h and c, each (states, width).
 
-    sums: (states, 4 · width) [x; h'] W + b, in the order i, f, o, g.
+    from_x, from_h: (states, 4 · width) the two terms of [x; h'] W + b, in the order i, f, o, g.
+        `from_h` is overwritten.
     c_before: (states, width) the parents' c.
     """
-    gates, g = sums.split_with_sizes([3 * c_before.shape[1], c_before.shape[1]], 1)
+    gates, g = from_h.add_(from_x).split_with_sizes([3 * c_before.shape[1], c_before.shape[1]], 1)
     i, f, o = gates.sigmoid().chunk(3, 1)
     c = torch.addcmul(f * c_before, i, g.tanh())
     return o * c.tanh(), c
@@ -46,7 +48,7 @@ class StackLSTM(nn.Module):
         super().__init__()
         self.width = width
         sizes = [inputs] + [width] * (layers - 1)
-        self.layers: Any = nn.ModuleList(Affine(size + width, 4 * width) for size in sizes)
+        self.layers: Any = nn.ModuleList(Affine(size + width, 4 * width, bits=8) for size in sizes)
         self.dropout = Dropout()
 
     def begin(self, capacity: int) -> States:
@@ -63,6 +65,7 @@ class States:
         self._products = [layer.begin_parts(-lstm.width) for layer in lstm.layers]
         empty = lstm.layers[0].weight.new_zeros(1, lstm.width, dtype=lstm.layers[0].dtype)
         self._dtype = empty.dtype
+        self._cell: Any = CompiledCell.apply if self._products[0][0].matrix.bits else cell
         self._tables = [[Table(capacity + 1, lstm.width, empty) for _ in "hc"] for _ in lstm.layers]
         for table in chain(*self._tables):
             table.append(empty)
@@ -83,7 +86,7 @@ class States:
         for depth, ((for_x, for_h), (all_h, all_c)) in enumerate(zip(self._products, self._tables)):
             from_x, outputs = for_x(self._dropout(x) if depth else x), []
             for level, x_part in zip(levels, from_x.split(sizes) if len(sizes) > 1 else [from_x]):
-                h, c = cell(for_h(all_h[parents[level]]).add_(x_part), all_c[parents[level]])
+                h, c = self._cell(x_part, for_h(all_h[parents[level]]), all_c[parents[level]])
                 all_h.append(h)
                 all_c.append(c)
                 outputs.append(h)

@@ -46,9 +46,9 @@ class GatedAttention(Composition):
         self.scale = width**-0.5
         self.label = nn.Embedding(labels, 2 * width)
         nn.init.normal_(self.label.weight, std=0.3)
-        self.query = Affine(summary_width + width, width, bias=False)
-        self.gate = Affine(2 * width, width)
-        self.output = Affine(width, width)
+        self.query = Affine(summary_width + width, width, bias=False, bits=8)
+        self.gate = Affine(2 * width, width, bits=8)
+        self.output = Affine(width, width, bits=8)
         # A phrase starts out as a copy of its mix, so that words reach far up a tree.
         nn.init.eye_(self.output.weight)
         self.places: nn.Parameter | None = None

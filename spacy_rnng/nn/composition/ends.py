@@ -22,7 +22,7 @@ class EndsComposition(Composition):
         super().__init__()
         self.label = nn.Embedding(labels, width)
         nn.init.normal_(self.label.weight, std=0.3)
-        self.output = Affine(2 * width, width, bias=False)
+        self.output = Affine(2 * width, width, bias=False, bits=8)
 
     def begin(self, items: Table, capacity: int) -> Composer:
         """Return the function that composes phrases from the items of their end words."""

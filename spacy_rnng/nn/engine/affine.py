@@ -44,14 +44,19 @@ class Packing(nn.Module):
 
 
 class Affine(Packing):
-    """y = xW + b, with W stored as (inputs, outputs)."""
+    """y = xW + b, with W stored as (inputs, outputs).
 
-    def __init__(self, inputs: int, outputs: int, *, bias: bool = True) -> None:
+    bits: those of the integers in which it may train. 8 do not suit a layer before a softmax, since
+        they round away the gradient of every unlikely class.
+    """
+
+    def __init__(self, inputs: int, outputs: int, *, bias: bool = True, bits: int = 16) -> None:
         super().__init__()
+        self.bits = bits
         bound = inputs**-0.5
         self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
-        #: Whether training computes in bfloat16 or, on a CPU that lacks it, in 16-bit integers.
+        #: Whether training computes in bfloat16 or, on a CPU that lacks it, in integers.
         self.reduced = False
 
     @property
@@ -85,7 +90,7 @@ class Affine(Packing):
 
     def reused(self, weight: Tensor, bias: Tensor | None) -> Reused:
         """Return any W (inputs, outputs) and b for one pass, in this layer's precision."""
-        return Reused(weight, bias, self.dtype, may_round=self._is_reduced)
+        return Reused(weight, bias, self.dtype, self.bits if self._is_reduced else None)
 
 
 def set_reduced_precision(network: nn.Module, reduced: bool) -> None:
@@ -102,10 +107,10 @@ class Reused:
     """
 
     def __init__(
-        self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, may_round: bool = False
+        self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, bits: int | None = None
     ) -> None:
         self.matrix = Matrix(
-            weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype), may_round
+            weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype), bits
         )
         self.uses = Uses(self.matrix)
         self.token: Tensor | None = None
@@ -149,5 +154,5 @@ class _Collect(Function):
 
     @staticmethod
     def backward(ctx: Any, d_token: Tensor) -> Any:
-        d_weight, d_bias = outer_sum(ctx.uses.inputs, ctx.uses.d_outputs)
+        d_weight, d_bias = outer_sum(ctx.uses.inputs, ctx.uses.d_outputs, ctx.uses.matrix.bits)
         return d_weight, None if ctx.uses.matrix.bias is None else d_bias, None

@@ -8,6 +8,7 @@ count up.
 from __future__ import annotations
 
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -15,12 +16,15 @@ from torch import Tensor
 
 from ...native.library import build_name
 from ...native.products import MAX_INPUTS, Product, Vectors
+from ...native.training import add_outer_products
 from .threads import share_out
 
 #: Below this many multiplications, the call to oneDNN costs more than it saves.
 _SMALL = 600_000
 #: A thread is worth starting for this many multiplications, in at least this many rows.
 _THREAD_WORK, _THREAD_ROWS = 50_000_000, 32
+#: A thread adds about so many rows at a time to a weight's gradient.
+_OUTER_ROWS = 1000
 #: The rows that oneDNN is told to expect when it lays out a weight.
 _USUAL_ROWS = 64
 
@@ -77,25 +81,26 @@ def as_array(tensor: Tensor) -> Vectors:
 class Matrix:
     """y = xW + b for a fixed W of shape (inputs, outputs), outside autograd.
 
-    may_round: whether a W in float32 may be multiplied in 16-bit integers, where that is faster.
+    bits: those of the integers in which a W in float32 is multiplied, where that is faster.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None = None, may_round: bool = False) -> None:
-        self.weight, self.bias, self._may_round = weight, bias, may_round
-        self._rounds = may_round and suits_integers(weight)
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, bits: int | None = None) -> None:
+        self.weight, self.bias = weight, bias
+        self.bits = bits if suits_integers(weight) else None
         self._plain_rows = torch.inf
-        if self._rounds or _suits_onednn(weight):
+        if self.bits or _suits_onednn(weight):
             self._plain_rows = _SMALL // weight.numel() if weight.dtype == torch.float32 else 0
         self._packed: Tensor | None = None
 
     @cached_property
     def transposed(self) -> Matrix:
         """Wᵀ without a bias, which takes the outputs' gradient to the inputs'."""
-        return Matrix(self.weight.t(), may_round=self._may_round)
+        return Matrix(self.weight.t(), bits=self.bits)
 
     @cached_property
     def _integers(self) -> IntegerMatrix:
-        return IntegerMatrix(self.weight, self.bias)
+        assert self.bits
+        return IntegerMatrix(self.weight, self.bias, self.bits)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """Return y (rows, outputs) for `inputs` (rows, inputs)."""
@@ -104,23 +109,43 @@ class Matrix:
             if self.bias is None:
                 return torch.mm(inputs, self.weight)
             return torch.addmm(self.bias, inputs, self.weight)
-        if self._rounds:
+        if self.bits:
             return self._integers(inputs)
         if self._packed is None:
             self._packed = _packed(self.weight)
         return _linear(_padded([inputs]), self._packed, self.bias)[:rows]
 
 
-def outer_sum(lefts: list[Tensor], rights: list[Tensor]) -> tuple[Tensor, Tensor]:
+def outer_sum(
+    lefts: list[Tensor], rights: list[Tensor], bits: int | None = None
+) -> tuple[Tensor, Tensor]:
     """Return Σ leftᵀ right and the sum of the rights' rows: the gradients of a weight and a bias.
 
     lefts, rights: for each use of the layer, (rows, inputs) and (rows, outputs).
+    bits: those of the layer's `Matrix`. Only 8 are faster than float32 here.
     """
+    if bits == 8:
+        return _outer_sum_in_8_bits(lefts, rights)
     is_onednn = _suits_onednn(lefts[0])
     left, right = map(_padded if is_onednn else torch.cat, (lefts, rights))
     if is_onednn and left.dtype == torch.float32:
         return _linear(left.t(), right.t(), None), right.sum(0)
     return left.t() @ right, right.sum(0)
+
+
+def _outer_sum_in_8_bits(lefts: list[Tensor], rights: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """Join only as many uses at a time as the cache holds. Each thread has a sum of its own."""
+    ends = np.cumsum([len(left) for left in lefts])
+    count = min(torch.get_num_threads(), ends[-1] // _OUTER_ROWS + 1)
+    sums = lefts[0].new_zeros(count, lefts[0].shape[1], rights[0].shape[1])
+    d_bias = rights[0].new_zeros(rights[0].shape[1])
+    cuts = np.flatnonzero(np.diff(ends // (count * _OUTER_ROWS))) + 1
+    for first, last in pairwise([0, *cuts, len(lefts)]):
+        left, right = (torch.cat(uses[first:last]) for uses in (lefts, rights))
+        parts = (np.array_split(as_array(rows), count) for rows in (left, right))
+        share_out(add_outer_products, count, *parts, sums.numpy())
+        d_bias += right.sum(0)
+    return sums.sum(0), d_bias
 
 
 def _suits_onednn(tensor: Tensor) -> bool:

@@ -147,7 +147,7 @@ class NetworkShim(Shim):
         self.follows_weights = False
         #: Whether `to_bytes` holds a frozen pretrained model too.
         self.stores_base = True
-        #: Whether training multiplies in 16 bits.
+        #: Whether training multiplies in fewer bits.
         self.reduced_precision = False
         #: What the optimizer's learning rate is multiplied by.
         self.rate_factor = 1.0
