@@ -6,6 +6,7 @@ import math
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -15,6 +16,7 @@ from spacy.util import fix_random_seed, registry
 from thinc.api import Config
 
 from ..errors import InputError
+from ..nn.engine.products import rough_products
 from ..pipeline import catalogue
 from ..pipeline.corpus import TreeCorpus, open_corpus
 from ..pipeline.loading import DEFAULT_LANGUAGE
@@ -83,6 +85,8 @@ class Run:
         self.objective = OBJECTIVES[self.part](
             self.nlp, self.name, self.schedule, self.optimizer, self.train
         )
+        precision = self.nlp.get_pipe_config(self.name).get("training_precision")
+        self._may_round = precision == "auto" and gpu_id < 0
         if self.is_resumed:
             self.best = checkpoint.restore(self.checkpoint_path, self.objective)
         memory.settle()
@@ -147,7 +151,8 @@ class Run:
         # With a seed for each step, no random state has to be saved.
         random = Random(f"{self.seed} {self.progress.epoch} {self.progress.batch}")
         fix_random_seed(random.getrandbits(32))
-        return self.objective.update(batch, random)
+        with rough_products() if self._may_round else nullcontext():
+            return self.objective.update(batch, random)
 
     def _row(self, epochs: float, sums: Sums) -> Row:
         """Return the means of these `sums`, with the present scores on dev."""

@@ -7,6 +7,8 @@ count up.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -44,6 +46,20 @@ def has_onednn() -> bool:
         return _linear(ones, _packed(ones), None).item() == 1
     except (AttributeError, RuntimeError, TypeError):
         return False
+
+
+@contextmanager
+def rough_products() -> Iterator[None]:
+    """Let torch's own products in float32 go to oneDNN, and round as bfloat16, in all threads.
+
+    On AMD's processors that have bfloat16, they then take less than half the time.
+    """
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium" if has_bfloat16() else before)
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 def suits_integers(weight: Tensor) -> bool:
