@@ -42,7 +42,7 @@ class Activations:
         settings = controller.settings
         is_fresh = len(derivations.steps) == 1
         capacity = _ACTIONS_PER_WORD * len(words) if is_fresh else len(derivations)
-        self._words = words = words.to(controller.actions.dtype)
+        self._words = words
         self.stacks = Stacks(controller, derivations, words, capacity) if settings.stack else None
         self._histories = Histories(controller, derivations, capacity) if settings.history else None
         self.summaries = Summaries(controller, capacity, words)

@@ -78,7 +78,7 @@ class Joint(nn.Module):
             return 0.0
         heads = np.concatenate([head_children(tree, rules) for tree in trees])
         reduces = self.system.reduces(activations.derivations, ends).values
-        weights = activations.stacks.attention_on(reduces, heads).float()
+        weights = activations.stacks.attention_on(reduces, heads)
         return -weights.clamp(min=_LEAST_ATTENTION).log().sum()
 
 

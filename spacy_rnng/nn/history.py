@@ -37,7 +37,7 @@ class Histories:
             shifts, reduces = (np.flatnonzero(nodes.action == action) for action in (SHIFT, REDUCE))
             shifted = words.index_select(0, as_index(nodes.word[shifts] - 1, words))
             labels = controller.system.closed(self._derivations, new.start + reduces).label
-            read = torch.cat([shifted.to(taken.dtype), controller.closed(as_index(labels, taken))])
+            read = torch.cat([shifted, controller.closed(as_index(labels, taken))])
             taken = taken.index_copy(0, as_index(np.concatenate([shifts, reduces]), taken), read)
         parents = np.where(nodes.action == START, EMPTY, EMPTY + 1 + nodes.previous)
         levels = [slice(step.start - new.start, step.stop - new.start) for step in steps]

@@ -63,8 +63,7 @@ class States:
         self._dropout = lstm.dropout.forward
         #: Each layer's products for x and for h', and its h and c.
         self._products = [layer.begin_parts(-lstm.width) for layer in lstm.layers]
-        empty = lstm.layers[0].weight.new_zeros(1, lstm.width, dtype=lstm.layers[0].dtype)
-        self._dtype = empty.dtype
+        empty = lstm.layers[0].weight.new_zeros(1, lstm.width)
         self._cell: Any = CompiledCell.apply if self._products[0][0].matrix.bits else cell
         self._tables = [[Table(capacity + 1, lstm.width, empty) for _ in "hc"] for _ in lstm.layers]
         for table in chain(*self._tables):
@@ -82,7 +81,7 @@ class States:
         parents: (states,) the row that each continues. It may be a new one, of an earlier level.
         levels: slices of the inputs that are computed together, in order.
         """
-        x, sizes = inputs.to(self._dtype), [level.stop - level.start for level in levels]
+        x, sizes = inputs, [level.stop - level.start for level in levels]
         for depth, ((for_x, for_h), (all_h, all_c)) in enumerate(zip(self._products, self._tables)):
             from_x, outputs = for_x(self._dropout(x) if depth else x), []
             for level, x_part in zip(levels, from_x.split(sizes) if len(sizes) > 1 else [from_x]):

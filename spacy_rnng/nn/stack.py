@@ -35,7 +35,7 @@ class Stacks:
         self.derivations = derivations
         self._system, self._composition = controller.system, controller.composition
         self._dropout = controller.dropout.forward
-        opened = controller.opened.weight.to(words.dtype)
+        opened = controller.opened.weight
         self.items = Table(len(opened) + len(words) + capacity // 2, words.shape[1], words)
         self.items.append(torch.cat([opened, words]))
         self._first_word = len(opened)

@@ -44,7 +44,7 @@ class Summaries:
         self._w_stack = controller.from_stack.begin() if settings.stack else None
         self._w_history = controller.from_history.begin() if settings.history else None
         self._from_buffer: Table | None = None
-        self._r, self._full_precision = controller.actions.begin(), controller.actions.weight.dtype
+        self._r = controller.actions.begin()
 
     def set_buffer(self, buffer: Buffer) -> None:
         """Compute the buffer's term of u for every position."""
@@ -75,5 +75,5 @@ class Summaries:
 
     def action_logits(self, at: Ints, legal: Bools) -> Tensor:
         """Return R u + r at the nodes `at`: (nodes, actions), −∞ where `legal` is false."""
-        logits = self._r(self._dropout(self.u[at])).to(self._full_precision)
+        logits = self._r(self._dropout(self.u[at]))
         return logits.masked_fill(as_index(~legal, logits), -torch.inf)

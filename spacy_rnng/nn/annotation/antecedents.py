@@ -116,7 +116,7 @@ class Antecedents(nn.Module):
         return (
             self.relation(as_index(relation * _HEIGHTS + height, like))
             + self.distance(as_index(distance, like))
-            + self.from_labels(as_index(between.clip(*_LABEL_COUNTS), like))
+            + self.from_labels(as_index(between.clip(*_LABEL_COUNTS), like).to(like.dtype))
         )
 
 

@@ -80,4 +80,4 @@ class HeadAttention(nn.Module):
         relatives = [nodes, family.parent[nodes], family.before[nodes], family.after[nodes]]
         joined = x.index_select(0, as_index(np.stack(relatives, 1).ravel(), x))
         hidden = self.hidden(joined.view(len(nodes), -1)).relu()
-        return softmax_by_phrase((hidden.float() * self.score).sum(1), children), children
+        return softmax_by_phrase((hidden * self.score).sum(1), children), children

@@ -64,15 +64,13 @@ class GatedAttention(Composition):
     def begin(self, items: Table, capacity: int) -> Composer:
         """Return the function that composes by these equations. It needs each phrase's u."""
         query, gate, output = self.query.begin(), self.gate.begin(), self.output.begin()
-        labels = self.label.weight.to(items.values.dtype)
         read, places = self._columns(items, capacity), self.place_keys()
-        places = None if places is None else places.to(items.values.dtype)
 
         def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
             assert summary is not None
             children = read(phrases.children)  # (children, width)
             owners = as_index(phrases.children.owners, children)
-            o, t = labels.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
+            o, t = self.label.weight.index_select(0, as_index(phrases.labels, owners)).chunk(2, 1)
             # V [u; o], repeated for each child of its phrase.
             queries = query(torch.cat([summary, o], 1)).index_select(0, owners)
             keys = children if places is None else children + _place_keys(places, phrases.children)

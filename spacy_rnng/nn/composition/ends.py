@@ -26,7 +26,7 @@ class EndsComposition(Composition):
 
     def begin(self, items: Table, capacity: int) -> Composer:
         """Return the function that composes phrases from the items of their end words."""
-        output, labels = self.output.begin(), self.label.weight.to(items.values.dtype)
+        output, labels = self.output.begin(), self.label.weight
 
         def compose(phrases: Phrases, summary: Tensor | None) -> Composed:
             rows = np.array([phrases.first_words, phrases.last_words]).T

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.autograd import Function
 
 from .fixed import FixedLinear
-from .products import IntegerMatrix, Matrix, has_bfloat16, outer_sum, suits_integers
+from .products import IntegerMatrix, Matrix, outer_sum, suits_integers
 
 Packed = TypeVar("Packed")
 
@@ -56,24 +56,15 @@ class Affine(Packing):
         bound = inputs**-0.5
         self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
-        #: Whether training computes in bfloat16 or, on a CPU that lacks it, in integers.
+        #: Whether training multiplies in those integers, where the compiled engine is faster.
         self.reduced = False
 
-    @property
-    def dtype(self) -> torch.dtype:
-        """The type of a pass's activations."""
-        return torch.bfloat16 if self._is_reduced and has_bfloat16() else self.weight.dtype
-
-    @property
-    def _is_reduced(self) -> bool:
-        return self.reduced and self.training
-
     def forward(self, inputs: Tensor) -> Tensor:
-        """Return y (rows, outputs) for `inputs` (rows, inputs), in the weights' type: one use."""
+        """Return y (rows, outputs) for `inputs` (rows, inputs), as a pass of one use."""
         if not (self.training or torch.is_grad_enabled()) and suits_integers(self.weight):
             make = partial(IntegerMatrix, self.weight, self.bias)
             return self.cached(make, self.weight, name="integers")(inputs)
-        return self.begin()(inputs.to(self.dtype)).to(self.weight.dtype)
+        return self.begin()(inputs)
 
     def begin(self) -> Reused:
         """Return the layer for one pass, in which it may be used many times."""
@@ -90,7 +81,7 @@ class Affine(Packing):
 
     def reused(self, weight: Tensor, bias: Tensor | None) -> Reused:
         """Return any W (inputs, outputs) and b for one pass, in this layer's precision."""
-        return Reused(weight, bias, self.dtype, self.bits if self._is_reduced else None)
+        return Reused(weight, bias, self.bits if self.reduced and self.training else None)
 
 
 def set_reduced_precision(network: nn.Module, reduced: bool) -> None:
@@ -106,12 +97,8 @@ class Reused:
     `token` is an empty tensor that every use depends on, so that autograd reaches it last.
     """
 
-    def __init__(
-        self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, bits: int | None = None
-    ) -> None:
-        self.matrix = Matrix(
-            weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype), bits
-        )
+    def __init__(self, weight: Tensor, bias: Tensor | None, bits: int | None = None) -> None:
+        self.matrix = Matrix(weight.detach(), None if bias is None else bias.detach(), bits)
         self.uses = Uses(self.matrix)
         self.token: Tensor | None = None
         if torch.is_grad_enabled():

@@ -1,8 +1,8 @@
 """Matrix products, which are most of the work.
 
-They are torch's plain ones, or the compiled engine's. On a CPU with bfloat16 they go to oneDNN with
-the weights packed once. It compiles a kernel for each new shape, so rows of zeros round their
-count up.
+They are torch's plain ones, or the compiled engine's. On a CPU new enough to have bfloat16, oneDNN is
+faster in float32 too, with the weights packed once. It compiles a kernel for each new shape, so rows
+of zeros round their count up.
 """
 
 from __future__ import annotations
@@ -105,7 +105,7 @@ class Matrix:
         self.bits = bits if suits_integers(weight) else None
         self._plain_rows = torch.inf
         if self.bits or _suits_onednn(weight):
-            self._plain_rows = _SMALL // weight.numel() if weight.dtype == torch.float32 else 0
+            self._plain_rows = _SMALL // weight.numel()
         self._packed: Tensor | None = None
 
     @cached_property
@@ -144,7 +144,7 @@ def outer_sum(
         return _outer_sum_in_8_bits(lefts, rights)
     is_onednn = _suits_onednn(lefts[0])
     left, right = map(_padded if is_onednn else torch.cat, (lefts, rights))
-    if is_onednn and left.dtype == torch.float32:
+    if is_onednn:
         return _linear(left.t(), right.t(), None), right.sum(0)
     return left.t() @ right, right.sum(0)
 
@@ -165,7 +165,7 @@ def _outer_sum_in_8_bits(lefts: list[Tensor], rights: list[Tensor]) -> tuple[Ten
 
 
 def _suits_onednn(tensor: Tensor) -> bool:
-    return tensor.is_cpu and tensor.dtype != torch.float64 and has_bfloat16() and has_onednn()
+    return tensor.is_cpu and tensor.dtype == torch.float32 and has_bfloat16() and has_onednn()
 
 
 def _packed(weight: Tensor) -> Tensor:
@@ -179,7 +179,7 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
 def _padded(pieces: list[Tensor]) -> Tensor:
     """Return the pieces' rows, and zeros up to the next of 4, 8, 12, 16, 20, 24, 28, 32, 40, ...
 
-    With AMX, a NaN in a spare row would spread to the real ones.
+    With AMX, a NaN in a spare row could spread to the real ones.
     """
     rows = sum(piece.shape[0] for piece in pieces)
     spare = -rows % (1 << max(2, rows.bit_length() - 3))

@@ -72,7 +72,7 @@ class Encoder(Packing):
             vectors = torch.cat(
                 read_both_ways(readers, self.dropout(vectors), np.array(lengths)), 1
             )
-        return vectors.to(self.words.dtype)
+        return vectors
 
     def _read_compiled(self, words: Sequence[str], lengths: Sequence[int], pairs: Any) -> Tensor:
         """Do the same in the compiled engine, whose first layer projects each word type once."""

@@ -103,7 +103,7 @@ class WordModel(Packing):
             weight = torch.cat([weights[0], self.bands])
             return self.output.reused(weight.t(), torch.cat([biases[0], self.band_bias]))
 
-        first = self.cached(first_band, self.words)(queries.to(self.output.dtype)).to(queries.dtype)
+        first = self.cached(first_band, self.words)(queries)
         scores = _pick(first, np.where(bands == 0, places, len(weights[0]) + bands - 1))
         # A word outside the first band also pays for its place in its band.
         rare = np.flatnonzero(bands)
