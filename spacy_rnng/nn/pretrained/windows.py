@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from itertools import chain
@@ -20,6 +21,8 @@ _PADDING, _PIECES = 100, 3000
 #: In training, a row of several windows has about so many pieces, since attention takes time with
 #: the square of that. So many more rows are tried, for less padding.
 _ROW_PIECES, _MORE_ROWS = 100, 12
+#: Such a row is padded to a multiple of this, since oneDNN compiles a kernel for each new shape.
+_ROW_STEP = 8
 #: Added to an attention score, it leaves that piece no weight.
 _MASKED = -1e9
 
@@ -70,12 +73,15 @@ def read_windows(network: Any, windows: Sequence[list[int]]) -> Tensor:
 
 def _read_rows(network: Any, rows: list[list[list[int]]]) -> Tensor:
     pad = network.config.pad_token_id or 0
-    ids, real = (a.to(network.device) for a in padded([list(chain(*row)) for row in rows], pad))
+    is_packed = any(len(row) > 1 for row in rows)
+    step = _ROW_STEP if is_packed else 1
+    pieces = [list(chain(*row)) for row in rows]
+    ids, real = (tensor.to(network.device) for tensor in padded(pieces, pad, step))
     inputs = {"attention_mask": real}
-    if any(len(row) > 1 for row in rows):
+    if is_packed:
         # Each window counts its positions from the start, and attends to itself alone.
-        places = padded([[i for window in row for i in range(len(window))] for row in rows], 0)[0]
-        places = places.to(network.device)
+        numbers = [[i for window in row for i in range(len(window))] for row in rows]
+        places = padded(numbers, 0, step)[0].to(network.device)
         owners = (places == 0).cumsum(1)
         is_other = owners[:, None, :, None] != owners[:, None, None, :]
         inputs["attention_mask"] = torch.where(is_other, _MASKED, 0.0).float()
@@ -93,7 +99,7 @@ def _pack(lengths: Sequence[int]) -> list[list[int]]:
             row = sizes.index(min(sizes))
             rows[row].append(number)
             sizes[row] += lengths[number]
-        return count * max(sizes), rows
+        return count * math.ceil(max(sizes) / _ROW_STEP), rows
 
     fewest = min(sum(lengths) // _ROW_PIECES + 1, len(lengths))
     return min(map(deal, range(fewest, min(fewest + _MORE_ROWS, len(lengths)) + 1)))[1]
@@ -118,9 +124,12 @@ def _longest_first(lengths: Sequence[int]) -> list[int]:
     return sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
 
 
-def padded(rows: Sequence[list[int]], pad: int) -> tuple[Tensor, Tensor]:
-    """Return the rows as a matrix (rows, longest) on the CPU, and which of its cells are real."""
-    longest = max(map(len, rows))
+def padded(rows: Sequence[list[int]], pad: int, step: int = 1) -> tuple[Tensor, Tensor]:
+    """Return the rows as a matrix (rows, longest) on the CPU, and which of its cells are real.
+
+    step: its number of columns is a multiple of this.
+    """
+    longest = step * math.ceil(max(map(len, rows)) / step)
     ids = np.array([row + [pad] * (longest - len(row)) for row in rows])
     mask = np.arange(longest) < np.array(list(map(len, rows)))[:, None]
     return torch.from_numpy(ids), torch.from_numpy(mask)
