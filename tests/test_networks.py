@@ -130,7 +130,8 @@ def test_gradients_with_dropout_match_a_finite_difference(shape):
 
 
 @pytest.mark.skipif(
-    not products.suits_integers(torch.ones(1, 1)), reason="This processor has no build for integers."
+    not products.suits_integers(torch.ones(1, 1)),
+    reason="This processor has no build for integers.",
 )
 @pytest.mark.parametrize("shape", ["attention", "bilstm"])
 def test_gradients_in_few_bits_are_close_to_float32(shape, monkeypatch):

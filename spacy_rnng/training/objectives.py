@@ -114,7 +114,10 @@ class _Brackets(Objective):
             return super().update(batch, random)
         trees = [self.train[number] for number in batch]
         taught, varied = list(map(self.train.taught, batch, trees)), self._varied(trees, random)
-        loss = self._step(varied, further_loss=partial(self._imitation.backprop, varied, taught))
+        # spaCy makes a deep copy of these arguments, which would follow a `partial` to its trees.
+        loss = self._step(
+            varied, further_loss=lambda x: self._imitation.backprop(varied, taught, x)
+        )
         self._imitation.finish_update(self.optimizer)
         return {"loss": loss, "error": self._imitation.error, "imitated": self._imitation.words}
 

@@ -1,8 +1,8 @@
 """Matrix products, which are most of the work.
 
-They are torch's plain ones, or the compiled engine's. On a CPU new enough to have bfloat16, oneDNN is
-faster in float32 too, with the weights packed once. It compiles a kernel for each new shape, so rows
-of zeros round their count up.
+They are torch's plain ones, or the compiled engine's. On a CPU new enough to have bfloat16, oneDNN
+is faster in float32 too, with the weights packed once. It compiles a kernel for each new shape, so
+rows of zeros round their count up.
 """
 
 from __future__ import annotations
