@@ -3,10 +3,8 @@
 import math
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 import typer
-from spacy.language import Language
 
 from ..pipeline.loading import load_pipeline
 from ._options import (
@@ -50,9 +48,11 @@ def generate(
     """Sample sentences with their trees."""
     from ..analysis import generation
     from ..doc import export
+    from ..pipeline.language_check import check_language
 
     sizes = {"beam_size": beam_size, "word_beam_size": word_beam_size}
-    nlp = _load(prefix, any_language, language_model, model, gpu_id, language, **sizes)
+    nlp = load_pipeline(model, gpu_id, language, language_model=language_model, **sizes)
+    check_language(nlp, [prefix], any_language)
     with open_output(output) as file:
         docs = generation.generate(
             prefix, nlp, count=count, seed=seed, temperature=temperature, max_words=max_words
@@ -78,9 +78,11 @@ def next_words(
 ) -> None:
     """List the likeliest next words."""
     from ..analysis import generation
+    from ..pipeline.language_check import check_language
 
     sizes = {"beam_size": beam_size, "word_beam_size": word_beam_size}
-    nlp = _load(prefix, any_language, language_model, model, gpu_id, language, **sizes)
+    nlp = load_pipeline(model, gpu_id, language, language_model=language_model, **sizes)
+    check_language(nlp, [prefix], any_language)
     with open_output(output) as file:
         ranked = generation.next_words(prefix, nlp, count=count)
         typer.echo(f"The probabilities are from {generation.source_of_words(nlp)}.", err=True)
@@ -88,14 +90,3 @@ def next_words(
         for word, probability in ranked:
             bits = -math.log2(probability)
             print(f"{word or '(end of sentence)'}\t{probability:.4g}\t{bits:.2f}", file=file)
-
-
-def _load(
-    prefix: str, any_language: bool, language_model: str | None, *pipeline: Any, **sizes: Any
-) -> Language:
-    """Return what `load_pipeline` does, unless the prefix is plainly in another language."""
-    from ..pipeline.language_check import check_language
-
-    nlp = load_pipeline(*pipeline, language_model=language_model, **sizes)
-    check_language(nlp, [prefix], any_language)
-    return nlp

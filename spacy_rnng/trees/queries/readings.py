@@ -14,6 +14,7 @@ from .function_words import is_negation, said, words_of
 #: Each coordination multiplies the readings.
 MAX_READINGS = 1000
 _BOTH = f"both either sowohl entweder {NEITHER}"
+_AND = "and und et y e och en и dan"
 #: Their object holds only of the conjuncts together.
 _BETWEEN = "between among zwischen entre tra fra tussen mellan между antara"
 #: With these, *and* is a part of one number: *two and a half*.
@@ -73,13 +74,24 @@ def _distributes(phrase: Node, parts: list[Conjunct], negation: int) -> bool:
     joint = phrase.children[first.place : last.place]
     is_name = first.is_a(NAMES) and any(node.says("&") for node in joint)
     # In *I do not want tea but coffee*, the negation is not shared.
-    is_correction = has_but(joint) and negation < _start(parts[0])
+    follows_negation = negation < _start(parts[0])
+    is_correction = has_but(joint) and follows_negation
     is_cut_off = said(parts[0].nodes[-1]).endswith("-")  # *pre- and post-war*
     is_collective = phrase.is_a("QP") and any(node.says(_NUMBER_PARTS) for node in phrase.children)
     is_collective |= any(node.sibling(-1).says(_BETWEEN) for node in (phrase, phrase.parent))
     is_collective |= len(joint) == 2 and first.word == last.word != ""  # *more and more*
+    is_collective |= follows_negation and any(n.says(_AND) for n in joint) and _is_denied(phrase)
     are_all_negated = all(part.is_negated for part in parts)
     return not (is_name or is_correction or is_cut_off or is_collective or are_all_negated)
+
+
+def _is_denied(phrase: Node) -> bool:
+    """Whether a negation in its own clause stands before and over it: *not [drink and drive]*."""
+    while phrase.parent is not phrase and not phrase.is_a("S SBAR"):
+        if any(map(is_negation, phrase.parent.children[: phrase.place])):
+            return True
+        phrase = phrase.parent
+    return False
 
 
 def _start(part: Conjunct) -> int:
