@@ -47,6 +47,7 @@ nav:
       - model-card-en_trf.md
       - model-card-en_lm.md
       - model-card-xx_trf.md
+      - model-card-id_trf.md
       - compatibility.md
       - glossary.md
   - Explanation:

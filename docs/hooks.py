@@ -16,6 +16,7 @@ CARDS = {
     "../spacy_rnng/bundled/en_trf/README.md": "model-card-en_trf.md",
     "../spacy_rnng/bundled/en_lm/README.md": "model-card-en_lm.md",
     "../spacy_rnng/bundled/xx_trf/README.md": "model-card-xx_trf.md",
+    "../models/id_trf/id_trf/README.md": "model-card-id_trf.md",
 }
 
 

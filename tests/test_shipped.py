@@ -30,10 +30,11 @@ def pipeline(**config):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("en_sm", 40), ("en_trf", 25), ("en_lm", 0), ("xx_trf", 15)]
+    ("name", "limit"), [("en_sm", 40), ("en_trf", 25), ("en_lm", 0), ("xx_trf", 15), ("id_trf", 20)]
 )
 def test_a_model_is_within_its_size_and_has_a_card(name, limit):
-    model = find_model(name)
+    own_package = tiny.ROOT / "models" / name / name
+    model = find_model(str(own_package) if own_package.exists() else name)
     assert set(model.folder.glob("*.safetensors")) == set(map(model.file, model.parts))
     assert model.name == name and model.size <= limit * 1e6
     assert f"{model.size / 1e6:.1f} MB" in (model.folder / "README.md").read_text("utf-8")
