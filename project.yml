@@ -302,7 +302,7 @@ commands:
     script:
       - >-
         python -m spacy rnng label "${vars.text}" --model "${vars.en_sm_teacher}"
-        --inference ${vars.inference} --int8
+        --inference sampling --no-rescore --int8
         --output "${vars.corpus}/en_sm/labelled" --vectors ${vars.vectors} --words ${vars.words}
         --paragraphs ${vars.paragraphs} "--split-table=${vars.text_table}" --jobs ${vars.jobs}
         "--encoding=${vars.encoding}" --existing ${vars.existing} --gpu-id ${vars.gpu_id}

@@ -73,6 +73,9 @@ def label(
     ),
     line_breaks: LineBreaks | None = LINE_BREAKS,
     text_field: str = TEXT_FIELD,
+    rescore: bool = typer.Option(
+        True, help="Let the generative model help to choose among samples, which takes longer."
+    ),
 ) -> None:
     """Parse text into training data for a smaller model. Repeat the command to resume it."""
     from ..jobs.workers import local_workers
@@ -111,7 +114,8 @@ def label(
     nlp = _load(teacher)
     check_language(nlp, chain.from_iterable(shards), any_language)
     work = fingerprint(nlp, find_parser(nlp)[1].search_settings, shards)
-    settings = labelling.teacher_settings(nlp) | {"--vectors": vectors, "--lang": nlp.lang}
+    options = {"--vectors": vectors, "--lang": nlp.lang, "--rescore": rescore}
+    settings = labelling.teacher_settings(nlp) | options
     paths = {labelling.shard_path(output, number): shard for number, shard in enumerate(shards)}
     labelling.claim(output, version, work, settings, overwrite=existing is Existing.replace)
     left = {path: shard for path, shard in paths.items() if not path.exists()}
@@ -121,7 +125,8 @@ def label(
     if jobs > 1:
         teacher = teacher._replace(expected_model=model_fingerprint(nlp))
     with local_workers(jobs) as run:
-        tasks = (partial(_label, teacher, shard, path, vectors) for path, shard in left.items())
+        work_on = partial(_label, teacher, vectors, rescore)
+        tasks = (partial(work_on, shard, path) for path, shard in left.items())
 
         def first_tasks() -> Iterator[int]:
             """Every worker needs the projection, which the first shard decides."""
@@ -158,7 +163,9 @@ def _load(teacher: _Teacher) -> Language:
     return nlp
 
 
-def _label(teacher: _Teacher, paragraphs: list[str], path: Path, vectors: int) -> int:
+def _label(
+    teacher: _Teacher, vectors: int, rescore: bool, paragraphs: list[str], path: Path
+) -> int:
     from ..training import labelling
 
-    return labelling.label(_load(teacher), paragraphs, path, vectors)
+    return labelling.label(_load(teacher), paragraphs, path, vectors, rescore)

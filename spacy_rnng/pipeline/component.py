@@ -114,11 +114,17 @@ class RNNGParser(PretrainedPipe):
                 yield from docs
 
     def predict(
-        self, docs: Iterable[Doc], *, with_vectors: bool = False, **settings: Any
+        self,
+        docs: Iterable[Doc],
+        *,
+        with_vectors: bool = False,
+        rescore: bool = True,
+        **settings: Any,
     ) -> Predictions:
         """Parse every sentence. A Doc that has no sentence boundaries gets them here.
 
         with_vectors: whether each parse keeps what the encoder made of its words.
+        rescore: whether the search may use the generative model.
         """
         docs, search = list(docs), self.search_settings.but(**settings)
         networks, language_model = self.networks(search), self.language_model(search)
@@ -139,7 +145,7 @@ class RNNGParser(PretrainedPipe):
         parses: list[dict[int, Parse]] = [{} for _ in docs]
         for place, parse in parse_places(
             self.model,
-            networks,
+            networks if rescore else (networks[0], None),
             language_model,
             search,
             self.annotation,

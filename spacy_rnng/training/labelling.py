@@ -120,12 +120,13 @@ def _difference(path: Path, manifest: dict[str, Any]) -> str | None:
     return None
 
 
-def label(nlp: Language, paragraphs: Iterable[str], path: Path, width: int) -> int:
+def label(nlp: Language, paragraphs: Iterable[str], path: Path, width: int, rescore: bool) -> int:
     """Write one shard and its index, and return how many sentences were too long for it.
 
     A shard with no usable sentence gets no file.
     width: how many components of the words' vectors the index keeps. If the folder has no
         `PROJECTION` yet, this shard's words decide it.
+    rescore: whether the generative model helps to choose among sampled trees.
     """
     name, parser = find_parser(nlp)
     unused = nlp.pipe_names[nlp.pipe_names.index(name) :]
@@ -136,7 +137,7 @@ def label(nlp: Language, paragraphs: Iterable[str], path: Path, width: int) -> i
         parses = [
             parse
             for buffer in in_buffers(docs, BUFFER_TOKENS)
-            for sentences in parser.predict(buffer, with_vectors=width > 0)
+            for sentences in parser.predict(buffer, with_vectors=width > 0, rescore=rescore)
             for _, parse in sentences
         ]
     usable = [p for p in parses if not p.is_fallback and len(p.tree.words) <= MAX_WORDS]
