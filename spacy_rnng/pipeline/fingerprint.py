@@ -33,7 +33,7 @@ _LATER_SETTINGS: dict[str, Any] = {
     "line_breaks": "auto",
     "int8": None,
 }
-_LATER_ENCODER_SETTINGS: dict[str, Any] = {"lone_spaces": True}
+_LATER_ENCODER_SETTINGS: dict[str, Any] = {"lone_spaces": True, "strength": 1.0}
 
 
 def fingerprint(nlp: Language, settings: object, shards: Sequence[Sequence[str]]) -> str:

@@ -1,7 +1,8 @@
 """A pretrained encoder that learns through low-rank adapters alone (Hu et al. 2022, LoRA).
 
 Each linear layer above the frozen ones computes (W + BA) x, of which only A and B train.
-Parsing uses a copy in which they are merged into W.
+Parsing uses a copy in which they are merged into W. Merging only a share of BA keeps more of what
+the encoder knew of other kinds of text (Wortsman et al. 2022).
 """
 
 from __future__ import annotations
@@ -43,6 +44,7 @@ class AdaptedEncoder(Packing):
     frozen_layers: how many of the lowest get no adapters.
     rank: that of each adapter BA.
     lone_spaces: whether to read a piece that is only the space before a word.
+    strength: the share of BA that parsing adds to W. Training adds all of it.
     """
 
     def __init__(
@@ -54,9 +56,10 @@ class AdaptedEncoder(Packing):
         frozen_layers: int,
         rank: int,
         lone_spaces: bool = True,
+        strength: float = 1.0,
     ) -> None:
         super().__init__()
-        self._lone_spaces = lone_spaces
+        self._lone_spaces, self._strength = lone_spaces, strength
         self.base = Base(name, stored, causal=False, layers=layers)
         from peft import LoraConfig, inject_adapter_in_model
 
@@ -116,7 +119,7 @@ class AdaptedEncoder(Packing):
         with torch.inference_mode(False), torch.no_grad():
             for layer in map(model.get_submodule, self._adapted):
                 linear = replaced[id(layer)] = deepcopy(layer.get_base_layer())
-                linear.weight += layer.get_delta_weight(_ADAPTER)
+                linear.weight += self._strength * layer.get_delta_weight(_ADAPTER)
             return deepcopy(model, replaced)
 
 

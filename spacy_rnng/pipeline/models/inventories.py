@@ -18,7 +18,7 @@ from .architectures import shims
 from .shim import Json, NetworkShim, Stored
 
 #: Settings that have no bearing on what a weight means.
-_FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary", "name", "window")
+_FREE_SETTINGS = ("min_count", "max_words", "max_open", "max_unary", "name", "window", "strength")
 #: Each class costs time at every phrase or gap, and rarer ones are hardly ever predicted.
 _ANNOTATIONS = 80
 _ANNOTATION_WORDS = 12_000

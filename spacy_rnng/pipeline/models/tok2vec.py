@@ -66,6 +66,7 @@ def build_adapted(
     rank: int,
     rate_factor: float = ADAPTER_RATE_FACTOR,
     lone_spaces: bool = True,
+    strength: float = 1.0,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`spacy_rnng.AdaptedEncoder.v1`: a pretrained encoder with low-rank adapters."""
     if min(layers, frozen_layers) < 0 or rank < 1 or rate_factor <= 0:
@@ -73,9 +74,13 @@ def build_adapted(
             "The encoder needs layers and frozen_layers of 0 or more, and a rank and a rate_factor "
             f"above 0, not {layers}, {frozen_layers}, {rank} and {rate_factor}."
         )
+    if not 0 <= strength <= 1:
+        raise InputError(f"strength is {strength}, but must be from 0 to 1.")
     settings = {"name": name, "layers": layers, "frozen_layers": frozen_layers, "rank": rank}
-    # Weights that do not state `lone_spaces` have read them.
-    shim = NetworkShim(_build, settings if lone_spaces else settings | {"lone_spaces": False})
+    # Stored weights state these only if they are not the default.
+    optional = {"lone_spaces": lone_spaces, "strength": strength}
+    settings |= {key: value for key, value in optional.items() if value != 1}
+    shim = NetworkShim(_build, settings)
     shim.rate_factor = rate_factor
     return Model(
         ADAPTED, _forward, init=_init, dims={"nO": None}, attrs={"dropout_rate": 0.0}, shims=[shim]
