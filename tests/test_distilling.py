@@ -160,6 +160,17 @@ def test_a_model_for_any_language_reads_with_the_tokenizer_that_is_named(trained
     assert "--lang en" in label(trained, text, tmp_path / "de", "--lang", "de", status=1).stderr
 
 
+def test_without_rescoring_the_generative_model_has_no_say(trained, text, tmp_path):
+    options = ["--inference", "sampling", "--words", 300]
+    label(trained, text, tmp_path / "both", *options)
+    label(trained, text, tmp_path / "alone", *options, "--no-rescore")
+    parser = trained / "discriminative" / "model"
+    label(trained, text, tmp_path / "parser", *options, "--model", parser)
+    both, alone, lacking = (list(TreeCorpus(tmp_path / n)) for n in ("both", "alone", "parser"))
+    assert alone == lacking != both
+    assert "--rescore" in label(trained, text, tmp_path / "alone", *options, status=1).output
+
+
 def test_the_first_shard_is_an_even_sample():
     paragraphs = [f"{genre} text" for genre in "abbb" for _ in range(900)]
     paragraphs = [f"{text} {number}" for number, text in enumerate(paragraphs)]
@@ -226,6 +237,21 @@ def test_imitation_moves_the_encoder_and_resumes_exactly(corpus, labelled, tmp_p
     assert resumed.is_resumed and finish(resumed) == weights
     assert [row["loss"] for row in resumed.progress.reports] == [row["loss"] for row in reports]
     assert finish(make_run(corpus, tmp_path / "plain", labelled, imitation=0)) != weights
+
+
+def test_a_run_resumes_after_the_model_that_it_started_from_has_gone(corpus, trained, tmp_path):
+    start = shutil.copytree(trained / "pipeline", tmp_path / "start")
+    paths = {"paths.train": str(corpus), "paths.dev": str(corpus), "paths.start": str(start)}
+    config = spacy.util.load_config(CONFIG, SMALL | paths)
+    stopped = Run(config, "generative", tmp_path / "run", overwrite=False)
+    stopped.start()
+    next(steps := stopped.epoch(checkpoint_seconds=0))
+    shutil.copytree(tmp_path / "run", tmp_path / "copy")
+    shutil.rmtree(start)
+    resumed = Run(config, "generative", tmp_path / "copy", overwrite=False)
+    resumed.start()
+    assert list(resumed.epoch(checkpoint_seconds=60)) == list(steps)
+    assert resumed.progress.rows[0]["loss"] == pytest.approx(stopped.progress.rows[0]["loss"])
 
 
 def test_the_command_shows_scores_within_an_epoch(corpus, labelled, tmp_path):

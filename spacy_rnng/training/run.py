@@ -79,7 +79,14 @@ class Run:
         if config["nlp"].get("tokenizer") == {"@tokenizers": "spacy.Tokenizer.v1"}:
             # A filled config names this one, but a language such as Japanese has another.
             del config["nlp"]["tokenizer"]
-        self.nlp = init_nlp(config, use_gpu=gpu_id)
+        try:
+            self.nlp = init_nlp(config, use_gpu=gpu_id)
+        except InputError:
+            block = config.get("initialize", {}).get("components", {}).get(self.name, {})
+            if not (self.is_resumed and block.pop("start", None)):
+                raise
+            # The model that it started from has changed or gone, but the checkpoint has it all.
+            self.nlp = init_nlp(config, use_gpu=gpu_id)
         training = self.nlp.config.interpolate()["training"]
         self.optimizer = registry.resolve({"optimizer": training["optimizer"]})["optimizer"]
         self.objective = OBJECTIVES[self.part](

@@ -33,6 +33,7 @@ def nlp(folder, corpus, tmp_path_factory):
     work = tmp_path_factory.mktemp("trained")
     overrides = {"paths.train": corpus, "paths.dev": corpus, f"{MODEL}.discriminative.width": 16}
     overrides |= {f"{MODEL}.tok2vec.layers": 2, f"{MODEL}.tok2vec.frozen_layers": 1}
+    overrides[f"{MODEL}.tok2vec.strength"] = 1.0
     overrides["paths.encoder"] = shutil.copytree(folder, work / "encoder")
     config = tiny.ROOT / "configs/en_trf.cfg"
     rnng("train", config, "--part", "discriminative", "-o", work / "run", *flags(overrides))
@@ -65,6 +66,17 @@ def test_merging_changes_no_vector_and_follows_an_update(nlp):
         for weight in network.parameters():
             weight += torch.randn_like(weight) * weight.requires_grad
     assert not torch.allclose(vectors(network.eval()), merged, atol=0.05)
+
+
+def test_parsing_merges_only_the_strength_of_the_adapters(nlp, folder):
+    weights = encoder_of(nlp).network.state_dict()
+    merged = []
+    for strength in (0, 0.25, 1):
+        network = AdaptedEncoder(folder, {}, layers=2, frozen_layers=1, rank=32, strength=strength)
+        network.load_state_dict(weights)
+        merged.append(network.merged().encoder.layer[1].output.dense.weight)
+    assert not torch.equal(merged[0], merged[2])
+    torch.testing.assert_close(merged[1], torch.lerp(merged[0], merged[2], 0.25))
 
 
 def test_the_compiled_products_pass_the_same_gradients(nlp):
