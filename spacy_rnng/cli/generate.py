@@ -3,6 +3,7 @@
 import math
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -50,7 +51,7 @@ def generate(
     from ..doc import export
     from ..pipeline.language_check import check_language
 
-    sizes = {"beam_size": beam_size, "word_beam_size": word_beam_size}
+    sizes: dict[str, Any] = {"beam_size": beam_size, "word_beam_size": word_beam_size}
     nlp = load_pipeline(model, gpu_id, language, language_model=language_model, **sizes)
     check_language(nlp, [prefix], any_language)
     with open_output(output) as file:
@@ -80,7 +81,7 @@ def next_words(
     from ..analysis import generation
     from ..pipeline.language_check import check_language
 
-    sizes = {"beam_size": beam_size, "word_beam_size": word_beam_size}
+    sizes: dict[str, Any] = {"beam_size": beam_size, "word_beam_size": word_beam_size}
     nlp = load_pipeline(model, gpu_id, language, language_model=language_model, **sizes)
     check_language(nlp, [prefix], any_language)
     with open_output(output) as file:
