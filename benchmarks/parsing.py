@@ -59,7 +59,7 @@ def encoder_alone(corpus: Path, every: int) -> Rounds:
 
     @torch.inference_mode()
     def read(half: list[Sequence[str]]) -> int:
-        return len(encode(encoder, half))
+        return len(encode(encoder, half, parser.search_settings.int8))
 
     while True:
         yield lambda: sum(map_in_threads(read, [sentences[::2], sentences[1::2]], 2))
