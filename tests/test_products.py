@@ -11,7 +11,7 @@ from spacy_rnng.native.library import usable_builds
 from spacy_rnng.native.products import Product
 from spacy_rnng.native.training import add_outer_products
 from spacy_rnng.nn.engine.cells import CompiledCell
-from spacy_rnng.nn.engine.products import outer_sum
+from spacy_rnng.nn.engine.products import linear, outer_sum
 from spacy_rnng.nn.lstm import cell
 
 each_build = pytest.mark.parametrize("build", list(usable_builds()))
@@ -45,6 +45,16 @@ def test_a_product_is_close_and_no_row_affects_another(build, bits, rows, inputs
         found = product(x)
         assert np.array_equal(found[-1:], product(x[-1:]))
     assert_close(found, x, w, bits)
+
+
+@seeded
+@given(st.integers(1, 130), st.integers(1, 200), st.integers(1, 150), st.booleans())
+def test_a_product_in_floats_keeps_small_units_beside_a_huge_one(rows, inputs, outputs, is_gpt2s):
+    x, w, b = map(torch.from_numpy, normal((rows, inputs), (inputs, outputs), (outputs,)))
+    x[:, 0], w[0] = 1e5, 0
+    with torch.no_grad():
+        found = linear(x, w.t() if is_gpt2s else w.t().contiguous(), b)
+    np.testing.assert_allclose(found, x.double() @ w.double() + b, atol=1e-4)
 
 
 @each_build

@@ -1,4 +1,4 @@
-"""The frozen linear layers of a pretrained model, through the compiled engine's products."""
+"""The frozen linear layers of a pretrained model, through the fastest products."""
 
 from __future__ import annotations
 
@@ -9,17 +9,18 @@ import torch
 from torch import Tensor, nn
 from torch.autograd import Function
 
-from .products import IntegerMatrix, suits_integers
+from .products import IntegerMatrix, linear, suits_integers
 
 #: Each layer's packed matrices by direction and bits, with the state of the weight that they hold.
 _packed: WeakKeyDictionary[nn.Module, dict[Any, tuple[Any, IntegerMatrix]]] = WeakKeyDictionary()
 
 
 class FixedLinear(nn.Linear):
-    """A linear layer that multiplies in integers, and passes gradients only to its inputs."""
+    """A linear layer that may multiply in integers, and passes gradients only to its inputs."""
 
     #: GPT-2 stores W as (inputs, outputs).
     is_transposed = False
+    #: 8 or 16 for integers, or 32 for floats.
     bits = 16
     #: Whether training multiplies in 8 bits. The error is noise, and less than a batch's own.
     reduced = False
@@ -32,8 +33,8 @@ class FixedLinear(nn.Linear):
     def forward(self, inputs: Tensor) -> Tensor:
         """Return xW + b, (..., outputs), for `inputs` (..., inputs)."""
         rows = inputs.reshape(-1, inputs.shape[-1])
-        if not suits_integers(self.matrix):
-            outputs = nn.functional.linear(rows, self.matrix.t(), self.bias)
+        if self.bits == 32 or not suits_integers(self.matrix):
+            outputs = linear(rows, self.matrix.t(), self.bias)
         elif rows.requires_grad:
             outputs = _Through.apply(rows, self._product(False), self._product(True))
         else:

@@ -29,6 +29,8 @@ _THREAD_WORK, _THREAD_ROWS = 50_000_000, 32
 _OUTER_ROWS = 1000
 #: The rows that oneDNN is told to expect when it lays out a weight.
 _USUAL_ROWS = 64
+#: From so many rows on, oneDNN is faster even with a weight that it has not laid out.
+_UNPACKED_ROWS = 32
 
 
 @cache
@@ -130,6 +132,13 @@ class Matrix:
         if self._packed is None:
             self._packed = _packed(self.weight)
         return _linear(_padded([inputs]), self._packed, self.bias)[:rows]
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """Return xWᵀ + b, in floats, by the faster library. It keeps no packed copy of W."""
+    if len(inputs) < _UNPACKED_ROWS or torch.is_grad_enabled() or not _suits_onednn(weight):
+        return torch.nn.functional.linear(inputs, weight, bias)
+    return _linear(_padded([inputs]), weight, bias)[: len(inputs)]
 
 
 def outer_sum(

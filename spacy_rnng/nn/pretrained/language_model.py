@@ -16,6 +16,7 @@ import numpy as np
 from torch import nn
 
 from ...trees.arrays import Floats
+from ..engine.fixed import fix_linear_layers
 from .base import Base
 from .causal import Reader, Text, WordScores
 from .continuations import Continuations
@@ -39,6 +40,7 @@ class LanguageModel(nn.Module):
     def __init__(self, name: str, stored: Mapping[str, Any]) -> None:
         super().__init__()
         self.base = Base(name, stored, causal=True)
+        fix_linear_layers(self.base.model, bits=32)
         self.reader = Reader(self.base, window=WINDOW)
 
     def continuations(self, prefix: Text, is_whole: Callable[[str], bool]) -> Continuations:
