@@ -48,7 +48,9 @@ class StackLSTM(nn.Module):
         super().__init__()
         self.width = width
         sizes = [inputs] + [width] * (layers - 1)
-        self.layers: Any = nn.ModuleList(Affine(size + width, 4 * width, bits=8) for size in sizes)
+        self.layers: Any = nn.ModuleList(
+            Affine(size + width, 4 * width, bits=8, blocks=4) for size in sizes
+        )
         self.dropout = Dropout()
 
     def begin(self, capacity: int) -> States:

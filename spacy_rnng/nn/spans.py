@@ -39,7 +39,7 @@ class SpanScorer(nn.Module):
     def __init__(self, inputs: int, width: int, labels: Sequence[str]) -> None:
         super().__init__()
         self._labels = {label: number for number, label in enumerate(labels)}
-        self.ends = Affine(inputs, 4 * width)
+        self.ends = Affine(inputs, 4 * width, blocks=4)
         self.output = Affine(2 * width, len(labels))
 
     def forward(self, fences: Tensor, starts: Ints, ends: Ints) -> Tensor:

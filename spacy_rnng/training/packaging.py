@@ -19,7 +19,7 @@ from ..pipeline import catalogue
 from ..pipeline.loading import find_parser, load
 from ..pipeline.manifest import CARD, LANGUAGE_MODEL, PARTS, UNTUNED_SETTINGS, Manifest
 from ..pipeline.models.architectures import shims
-from ..pipeline.models.embeddings import to_8_bits
+from ..pipeline.models.eight_bits import to_8_bits
 from ..pipeline.models.pretrained import read_networks
 from ..pipeline.models.shim import Stored
 
@@ -61,7 +61,7 @@ def write_model(
 ) -> Manifest:
     """Write the pipeline's parser to the folder of `draft`, and return its whole manifest.
 
-    The weights are in float16 and the embeddings in 8 bits, without any frozen pretrained model.
+    The weights are in float16, or if large in 8 bits, without any frozen pretrained model.
     The folder changes only once they have loaded again, and its other files, such as a card, stay.
     borrow: a model from which to take the networks that the pipeline lacks or has unchanged.
     base_model: the pretrained model's name on the hub, if it was trained over a folder.

@@ -48,11 +48,14 @@ class Affine(Packing):
 
     bits: those of the integers in which it may train. 8 do not suit a layer before a softmax, since
         they round away the gradient of every unlikely class.
+    blocks: how many matrices stand side by side in W, as an LSTM's four do. Muon steps each apart.
     """
 
-    def __init__(self, inputs: int, outputs: int, *, bias: bool = True, bits: int = 16) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, *, bias: bool = True, bits: int = 16, blocks: int = 1
+    ) -> None:
         super().__init__()
-        self.bits = bits
+        self.bits, self.blocks = bits, blocks
         bound = inputs**-0.5
         self.weight = nn.Parameter(torch.empty(inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None

@@ -20,12 +20,12 @@ from ...nn.dropout import set_dropout
 from ...nn.engine.affine import set_reduced_precision
 from ...nn.engine.modes import usual_modes
 from ...trees.dependencies.head_children import Guide
-from .adam import adam_step, keyed_parameters, using
-from .embeddings import from_8_bits
+from .eight_bits import from_8_bits
+from .stepping import keyed_parameters, step, using
 
 #: Version 2 added the networks for function tags and traces, which an inventory may ask for.
 #: Version 3 added the span scorer, and networks over a pretrained model.
-#: Version 4 added embeddings in 8 bits, and attention for heads.
+#: Version 4 added matrices in 8 bits, and attention for heads.
 FORMAT_VERSION = 4
 HEADER = "header.json"
 
@@ -186,8 +186,7 @@ class NetworkShim(Shim):
     def finish_update(self, optimizer: Optimizer) -> None:
         """Apply the gradients."""
         if not self.is_empty:
-            parameters = keyed_parameters(self.id, self._model)
-            adam_step(optimizer, parameters, rate_factor=self.rate_factor)
+            step(optimizer, self.id, self._model, rate_factor=self.rate_factor)
             self._model.eval()  # This drops the packed copies of the old weights.
 
     @contextmanager

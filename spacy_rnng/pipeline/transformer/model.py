@@ -31,7 +31,7 @@ from ...errors import InputError
 from ...nn.engine.modes import usual_modes
 from ...nn.engine.products import has_bfloat16
 from ...nn.pretrained.windows import Reader, has_int8, int8_reader, padded, read_windows
-from ..models.adam import adam_step, keyed_parameters, using
+from ..models.stepping import keyed_parameters, step, using
 from .pieces import cut_docs
 
 #: The start of stored bytes that lack the frozen weights, and the array that stands for those.
@@ -69,8 +69,8 @@ class TransformerShim(HFShim):
                 parameter.requires_grad_(False)
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        """Take one step of Adam with the gradients so far."""
-        adam_step(optimizer, keyed_parameters(self.id, self._model), rate_factor=self.rate_factor)
+        """Take one step with the gradients so far."""
+        step(optimizer, self.id, self._model, rate_factor=self.rate_factor)
 
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:

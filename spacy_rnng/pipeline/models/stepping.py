@@ -1,4 +1,4 @@
-"""A Thinc optimizer on torch weights: a step through torch's fused Adam, and its averages."""
+"""A Thinc optimizer on torch weights: a step by torch's fused Adam or by Muon, and its averages."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from torch.optim.adam import adam
 from ...errors import InputError
 from ...nn.engine.modes import usual_modes
 from .arrays import to_tensor
+from .muon import Muon, direction, hidden_layers
 
 Key = tuple[int, str]
 
@@ -26,52 +27,55 @@ def keyed_parameters(owner: int, network: nn.Module | None) -> dict[Key, nn.Para
 
 @usual_modes()
 @torch.no_grad()
-def adam_step(
-    optimizer: Optimizer, parameters: Mapping[Key, nn.Parameter], *, rate_factor: float = 1.0
-) -> None:
-    """Apply and clear the gradients. All state stays in `optimizer`, as for Thinc's layers.
+def step(optimizer: Optimizer, owner: int, network: nn.Module, *, rate_factor: float) -> None:
+    """Apply and clear a shim's gradients. All state stays in `optimizer`, as for Thinc's layers.
 
     Unlike Thinc, this clips the norm of the whole gradient and not that of each tensor.
     """
+    parameters = keyed_parameters(owner, network)
     gradients = {key: value.grad for key, value in parameters.items() if value.grad is not None}
     if not gradients:
         return
     if optimizer.use_radam or not (optimizer.b1 > 0 and optimizer.b2 > 0):
-        raise InputError('The RNNG trains with Adam: use @optimizers = "Adam.v1".')
-    weights = [parameters[key] for key in gradients]
+        raise InputError('The RNNG trains with @optimizers = "Adam.v1" or "spacy_rnng.Muon.v1".')
     norm = torch.stack([torch.dot(g.view(-1), g.view(-1)) for g in gradients.values()]).sum().sqrt()
     if not norm.isfinite():
         raise InputError("Training has diverged: a gradient is not finite. Lower the learn_rate.")
+    network.zero_grad()
     if not norm:  # No listener had anything to teach an encoder, which then must not even decay.
-        for weight in weights:
-            weight.grad = None
         return
+    excess = (norm / (optimizer.grad_clip or torch.inf)).clamp(min=1)
+    rate, for_adam = optimizer.learn_rate * rate_factor, dict(gradients)
+    for name, layer in hidden_layers(network).items() if isinstance(optimizer, Muon) else ():
+        if (gradient := for_adam.pop((owner, name), None)) is not None:
+            momentum = _state(optimizer.mom1, (owner, name), gradient)
+            change = direction(gradient.div_(excess), momentum, layer.blocks)
+            layer.weight.mul_(1 - rate * optimizer.L2).sub_(change, alpha=rate)
     adam(
-        list(weights),
-        list(gradients.values()),
-        [_state(optimizer.mom1, key, parameters[key]) for key in gradients],
-        [_state(optimizer.mom2, key, parameters[key]) for key in gradients],
+        [parameters[key] for key in for_adam],
+        list(for_adam.values()),
+        [_state(optimizer.mom1, key, parameters[key]) for key in for_adam],
+        [_state(optimizer.mom2, key, parameters[key]) for key in for_adam],
         [],
-        list(norm.new_tensor([optimizer.nr_update[key] for key in gradients])),
+        list(norm.new_tensor([optimizer.nr_update[key] for key in for_adam])),
         fused=True,
-        grad_scale=(norm / optimizer.grad_clip).clamp(min=1) if optimizer.grad_clip else None,
+        grad_scale=excess,
         decoupled_weight_decay=optimizer.L2_is_weight_decay,
         amsgrad=False,
         beta1=optimizer.b1,
         beta2=optimizer.b2,
-        lr=optimizer.learn_rate * rate_factor,
+        lr=rate,
         weight_decay=optimizer.L2,
         eps=optimizer.eps,
         maximize=False,
     )
-    for key, weight in zip(gradients, weights):
-        weight.grad = None
+    for key in gradients:
         optimizer.nr_update[key] += 1
         if optimizer.averages is not None:
             # Thinc's rule, but starting from the weights and not from zero.
-            updates = optimizer.nr_update[key]
-            rate = max(9 / (10 + updates), 1e-4) if key in optimizer.averages else 1.0
-            _state(optimizer.averages, key, weight).lerp_(weight, rate)
+            updates, weight = optimizer.nr_update[key], parameters[key]
+            share = max(9 / (10 + updates), 1e-4) if key in optimizer.averages else 1.0
+            _state(optimizer.averages, key, weight).lerp_(weight, share)
 
 
 @contextmanager
