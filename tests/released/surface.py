@@ -52,7 +52,7 @@ def registered():
     spacy.blank("en")
     return {
         f"{point.group} {point.name}": signature(
-            getattr(spacy.registry, point.group.removeprefix("spacy_")).get(point.name)
+            getattr(spacy.registry, point.group.split("_", 1)[1]).get(point.name)
         )
         for point in points
         if point.group not in ("spacy_cli", "spacy_factories")
