@@ -21,7 +21,7 @@ def ours(corpus: Path, composition: str, precision: str = "auto") -> Rounds:
     """The steps of `spacy rnng train --part generative`, from stored trees to new weights."""
     run = make_run(corpus / "train.spacy", corpus / "dev.spacy", composition, precision)
     run.start()
-    return rounds(run, run.update)
+    return rounds(run, lambda batch: run.update(run.objective.read(batch)))
 
 
 def make_run(

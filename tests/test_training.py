@@ -13,7 +13,7 @@ from commands import MODEL, rnng, train, train_arguments
 
 from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
-from spacy_rnng.training import checkpoint
+from spacy_rnng.training import checkpoint, run
 
 
 def weights(run):
@@ -60,6 +60,30 @@ def test_a_killed_run_resumes_to_the_very_same_weights(part, corpus, tmp_path):
     assert "Resuming" in rnng(*arguments).output
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
     assert [path.name for path in (tmp_path / "cut").iterdir()] == ["model"]
+
+
+@pytest.fixture
+def readers(monkeypatch):
+    """Have two forks read the batches, as they do for a GPU."""
+    read_ahead = run.read_ahead
+    return lambda: monkeypatch.setattr(run, "read_ahead", lambda *a: read_ahead(*a[:2], 2))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux reads in forks.")
+@pytest.mark.parametrize("part", ["discriminative", "generative"])
+def test_reading_ahead_changes_no_weight(part, corpus, tmp_path, readers):
+    train(part, corpus, tmp_path / "alone")
+    readers()
+    train(part, corpus, tmp_path / "ahead")
+    assert weights(tmp_path / "ahead") == weights(tmp_path / "alone")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux reads in forks.")
+def test_a_mistake_that_a_reader_finds_is_told_plainly(corpus, tmp_path, readers):
+    readers()
+    guide = ["--components.rnng_parser.guided_heads", "treebank"]
+    output = train("generative", corpus, tmp_path, *guide, status=1).output
+    assert "a training tree has no heads" in output and "Traceback" not in output
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -24,11 +24,26 @@ from .engine.table import as_index
 from .lstm import StackLSTM
 from .passes import GenerativePass
 from .summary import Buffer
-from .words.lexicon import Lexicon
+from .words.lexicon import Lexicon, Tokens
 from .words.word_model import WordModel
 
 #: A weight that has underflowed counts as this, so that its log is finite.
 _LEAST_ATTENTION = 1e-20
+
+
+class Heads(NamedTuple):
+    """The REDUCE nodes of some phrases, and the place of each one's head child."""
+
+    reduces: Ints
+    children: Ints
+
+
+class Lesson(NamedTuple):
+    """Trees as a generative model learns from them. Making one takes no weights and no device."""
+
+    derivations: Derivations
+    tokens: Tokens
+    heads: Heads | None
 
 
 class Joint(nn.Module):
@@ -66,20 +81,21 @@ class Joint(nn.Module):
         counts = np.where(rows < lexicon.class_count, 1, lexicon.counts[rows])
         return counts * 1e6 / lexicon.counts.sum()
 
-    def guidance(
-        self, activations: Activations, trees: Sequence[Tree], ends: Ints, rules: Guide | None
-    ) -> Tensor | float:
-        """Return −Σ log of the attention on each phrase's head child, or 0 without `rules`.
+    def replay(
+        self, trees: Sequence[Tree], rules: Guide | None
+    ) -> tuple[Derivations, Heads | None]:
+        """Return the trees' derivations, and the heads by any `rules` if it has attention."""
+        derivations, ends = self.system.replay(trees)
+        if not (rules and self.has_attention):
+            return derivations, None
+        children = np.concatenate([head_children(tree, rules) for tree in trees])
+        return derivations, Heads(self.system.reduces(derivations, ends).values, children)
 
-        activations: a pass over the trees' derivations.
-        ends: (trees,) each tree's last node.
-        """
-        if not (rules and self.has_attention and activations.stacks):
+    def guidance(self, activations: Activations, heads: Heads | None) -> Tensor | float:
+        """Return −Σ log of the attention on each head child, or 0 without `heads`."""
+        if heads is None or activations.stacks is None:
             return 0.0
-        heads = np.concatenate([head_children(tree, rules) for tree in trees])
-        reduces = self.system.reduces(activations.derivations, ends).values
-        weights = activations.stacks.attention_on(reduces, heads)
-        return -weights.clamp(min=_LEAST_ATTENTION).log().sum()
+        return -activations.stacks.attention_on(*heads).clamp(min=_LEAST_ATTENTION).log().sum()
 
 
 class Generative(Joint):
@@ -123,10 +139,16 @@ class Generative(Joint):
         """Return the ways to write on after `prefix`. There is one, which is this model."""
         return [(0.0, self)]
 
-    def loss(self, trees: Sequence[Tree], guided_heads: Guide | None = None) -> Tensor:
-        """Return −Σ log p(words, tree), plus the `guidance` by any `guided_heads`."""
-        derivations, ends = self.system.replay(trees)
+    def lesson(self, trees: Sequence[Tree], guided_heads: Guide | None) -> Lesson:
+        """Return what `loss` needs of the trees."""
+        derivations, heads = self.replay(trees, guided_heads)
         tokens = self.lexicon.encode([word for tree in trees for word in tree.words])
+        return Lesson(derivations, tokens, heads)
+
+    def loss(self, trees: Sequence[Tree] | Lesson, guided_heads: Guide | None = None) -> Tensor:
+        """Return −Σ log p(words, tree), plus the `guidance` by any `guided_heads`."""
+        lesson = trees if isinstance(trees, Lesson) else self.lesson(trees, guided_heads)
+        derivations, tokens, heads = lesson
         items = self.word_model.embed(tokens)
         buffer = self._read_buffer(derivations, items) if self.controller.settings.buffer else None
         activations = Activations(
@@ -136,7 +158,7 @@ class Generative(Joint):
         u = self.controller.dropout(activations.u(shifts.previous))
         words = self.word_model.log_probabilities(u, tokens.pick(shifts.word - 1))
         loss = -activations.taken_actions().sum() - words.sum()
-        return loss + self.guidance(activations, trees, ends, guided_heads)
+        return loss + self.guidance(activations, heads)
 
     def _read_buffer(self, derivations: Derivations, words: Tensor) -> Buffer:
         """Return the LSTM's state at each position, from the words' items: (words, width)."""

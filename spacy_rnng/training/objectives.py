@@ -15,6 +15,7 @@ from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..nn.generative import Generative, Lesson
 from ..pipeline.corpus import make_example
 from ..pipeline.models.architectures import shims
 from ..search.protocol import ReadingModel
@@ -22,7 +23,7 @@ from ..trees.arrays import Ints
 from ..trees.tree import Tree
 from ..trees.variation import join_hyphens, split_tokens, vary
 from ..trees.words import normalise
-from .imitation import Imitation
+from .imitation import Imitation, Taught
 from .mixture import Mixture
 from .schedule import Schedule
 from .word_states import StateCache
@@ -52,9 +53,13 @@ class Objective(ABC):
         #: The layers that learn beside the pipeline, by name. Only a checkpoint keeps them.
         self.scaffolding: dict[str, Model] = {}
 
-    def update(self, batch: Ints, random: Random) -> Sums:
-        """Take one step on the trees with these numbers, with every component that learns."""
-        return {"loss": self._step(self._varied([self.train[number] for number in batch], random))}
+    def read(self, batch: Ints) -> Any:
+        """Return what `update` needs of the trees with these numbers, in this process or a fork."""
+        return [self.train[number] for number in batch]
+
+    def update(self, read: Any, random: Random) -> Sums:
+        """Take one step on a batch that was `read`, with every component that learns."""
+        return {"loss": self._step(self._varied(read, random))}
 
     def _varied(self, trees: list[Tree], random: Random) -> list[Tree]:
         share = self.schedule.variation
@@ -109,11 +114,15 @@ class _Brackets(Objective):
         self._imitation = Imitation(spaces, inputs, self.schedule.imitation)
         self.scaffolding = self._imitation.layers
 
-    def update(self, batch: Ints, random: Random) -> Sums:
+    def read(self, batch: Ints) -> tuple[list[Tree], list[Taught | None]]:
+        trees = super().read(batch)
+        return trees, list(map(self.train.taught, batch, trees)) if self.scaffolding else []
+
+    def update(self, read: tuple[list[Tree], list[Taught | None]], random: Random) -> Sums:
+        trees, taught = read
         if not self.scaffolding:
-            return super().update(batch, random)
-        trees = [self.train[number] for number in batch]
-        taught, varied = list(map(self.train.taught, batch, trees)), self._varied(trees, random)
+            return super().update(trees, random)
+        varied = self._varied(trees, random)
         # spaCy makes a deep copy of these arguments, which would follow a `partial` to its trees.
         loss = self._step(
             varied, further_loss=lambda x: self._imitation.backprop(varied, taught, x)
@@ -160,11 +169,18 @@ class _JointLoss(Objective):
             yield from cache.add(dev, in_context=False)
             yield from cache.add(train, in_context=True)
 
-    def update(self, batch: Ints, random: Random) -> Sums:
-        trees = [_normalised(self.train[number]) for number in batch]
+    def read(self, batch: Ints) -> tuple[list[Tree] | Lesson, int]:
+        trees, shim = list(map(_normalised, super().read(batch))), self._layer.shims[0]
+        words = sum(len(tree.words) for tree in trees)
+        if isinstance(shim.network, Generative):
+            return shim.network.lesson(trees, shim.guided_heads), words
+        return trees, words
+
+    def update(self, read: tuple[list[Tree] | Lesson, int], random: Random) -> Sums:
+        trees, words = read
         set_dropout_rate(self._layer, self.schedule.dropout)
         loss, backprop = self._layer.begin_update(trees)
-        backprop(1 / sum(len(tree.words) for tree in trees))
+        backprop(1 / words)
         self._layer.finish_update(self.optimizer)
         return {"loss": loss}
 

@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, registry
@@ -28,6 +29,7 @@ from .checkpoint import Weights
 from .identity import run_fingerprints
 from .mixture import Mixture
 from .objectives import OBJECTIVES, Row, Sums
+from .reading import read_ahead, spare_cores
 from .schedule import Schedule
 
 #: As `paths.start`, it leaves the choice to `_choose_start`.
@@ -93,7 +95,8 @@ class Run:
             self.nlp, self.name, self.schedule, self.optimizer, self.train
         )
         precision = self.nlp.get_pipe_config(self.name).get("training_precision")
-        self._may_round = precision == "auto" and gpu_id < 0
+        self._may_round = precision == "auto"
+        self._readers = spare_cores() if gpu_id >= 0 else 0
         if self.is_resumed:
             self.best = checkpoint.restore(self.checkpoint_path, self.objective)
         memory.settle()
@@ -131,14 +134,13 @@ class Run:
         """
         progress = self.progress
         batches, sizes = self.batches(), self.epoch_words()
-        saved_at = time.monotonic()
-        for batch in batches[progress.batch :]:
-            started_at = time.monotonic()
+        saved_at = started_at = time.monotonic()
+        for read in read_ahead(self.objective.read, batches[progress.batch :], self._readers):
             within = sizes[progress.epoch] * (progress.batch + 0.5) / len(batches)
             done = sum(sizes[: progress.epoch]) + within
             self.optimizer.learn_rate = self.schedule.rate(done / sum(sizes))
-            words = int(self.train.lengths[batch].sum())
-            progress.add(self.update(batch) | {"words": words})
+            words = int(self.train.lengths[batches[progress.batch]].sum())
+            progress.add(self.update(read) | {"words": words})
             progress.add({"seconds": time.monotonic() - started_at})
             progress.batch += 1
             if progress.recent["words"] >= report_words and progress.batch < len(batches):
@@ -150,16 +152,17 @@ class Run:
                 self._save()
                 saved_at = time.monotonic()
             yield words
+            started_at = time.monotonic()
         self._end_epoch()
         self._save()
 
-    def update(self, batch: Ints) -> Sums:
-        """Take one step on the trees with these numbers, and return their losses."""
+    def update(self, read: Any) -> Sums:
+        """Take one step on a batch that the objective has `read`, and return its losses."""
         # With a seed for each step, no random state has to be saved.
         random = Random(f"{self.seed} {self.progress.epoch} {self.progress.batch}")
         fix_random_seed(random.getrandbits(32))
         with rough_products() if self._may_round else nullcontext():
-            return self.objective.update(batch, random)
+            return self.objective.update(read, random)
 
     def _row(self, epochs: float, sums: Sums) -> Row:
         """Return the means of these `sums`, with the present scores on dev."""

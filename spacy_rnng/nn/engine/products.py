@@ -52,12 +52,13 @@ def has_onednn() -> bool:
 
 @contextmanager
 def rough_products() -> Iterator[None]:
-    """Let torch's own products in float32 go to oneDNN, and round as bfloat16, in all threads.
+    """Let torch's own products in float32 round, in all threads: as TensorFloat32 on a GPU.
 
-    On AMD's processors that have bfloat16, they then take less than half the time.
+    On a CPU that has bfloat16 they round as that, in oneDNN. On AMD's they then take less than
+    half the time.
     """
     before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium" if has_bfloat16() else before)
+    torch.set_float32_matmul_precision("medium" if has_bfloat16() else "high")
     try:
         yield
     finally:

@@ -2,6 +2,9 @@
 
 A gradient is mostly a few directions, so Adam learns the others slowly. Muon's step is scaled to
 the size of Adam's (Liu et al. 2025), so both take the same rates.
+
+Unlike `torch.optim.Muon`, this keeps its state in Thinc's optimizer, steps an LSTM's gates apart,
+and uses bfloat16 only where that is fast.
 """
 
 from __future__ import annotations
@@ -36,7 +39,10 @@ def make_muon(
     grad_clip: float = 1.0,
     use_averages: bool = False,
 ) -> Optimizer:
-    """Return the optimizer `spacy_rnng.Muon.v1`. Its arguments are those of `Adam.v1`."""
+    """Return the optimizer `spacy_rnng.Muon.v1`.
+
+    Its arguments mean what those of `Adam.v1` do, but `L2` and `beta2` have other defaults.
+    """
     return Muon(
         learn_rate,  # type: ignore[arg-type]
         L2=L2,

@@ -76,6 +76,10 @@ class Derivations:
     def __len__(self) -> int:
         return self._size
 
+    def __getstate__(self) -> dict[str, object]:
+        # In a copy, the cached `nodes` would be no views of the table.
+        return {name: value for name, value in vars(self).items() if name != "nodes"}
+
     def __getitem__(self, index: Ints | slice) -> Nodes:
         """Return the columns of these nodes."""
         if isinstance(index, np.ndarray):

@@ -164,7 +164,7 @@ class Corrected(Joint):
 
         states: those of each tree's sentence, which save reading it again.
         """
-        derivations, ends = self.system.replay(trees)
+        derivations, heads = self.replay(trees, guided_heads)
         words = [word for tree in trees for word in tree.words]
         lengths = [len(tree.words) for tree in trees]
         read, rows = (
@@ -201,7 +201,7 @@ class Corrected(Joint):
             logits, as_index(made.action, logits), reduction="sum"
         )
         loss = loss - read.within_category[rows].sum()
-        return loss + self.guidance(activations, trees, ends, guided_heads)
+        return loss + self.guidance(activations, heads)
 
     def items(self, words: Sequence[str], hidden: np.ndarray) -> Tensor:
         """Return the words' stack items: (words, width).
