@@ -323,6 +323,7 @@ commands:
         python -m spacy rnng train "configs/en_sm.cfg" --part generative
         --output "${vars.output}/en_sm/generative" --paths.train "${vars.corpus}/en_sm/gold/natural"
         --paths.dev "${vars.corpus}/masc/dev.spacy" --paths.extra "${vars.corpus}/en_sm/labelled"
+        --training.optimizer.L2 0.1
         --existing ${vars.existing} --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   - name: assemble-en_sm

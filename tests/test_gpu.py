@@ -5,14 +5,17 @@ import subprocess
 import sys
 
 import pytest
+import spacy
 import tiny
 import torch
-from commands import train_arguments
+from commands import CONFIG, SMALL, train_arguments
 from thinc.api import has_cupy
 
+from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.search.batching import Sentence
 from spacy_rnng.search.parsing import parse_sentences
 from spacy_rnng.search.settings import SearchSettings
+from spacy_rnng.training.run import Run
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
 TREES = tiny.sample_trees()[:8]
@@ -60,3 +63,36 @@ def test_gpu_id_trains_and_parses(corpus, tmp_path):
         assert b"Saved epoch" in run(*train_arguments(part, corpus, tmp_path / part, epochs=2))
     model = tmp_path / "discriminative" / "model"
     assert b" Birds)" in run("parse", "-", "--model", model, "--inference", "greedy")
+
+
+@pytest.fixture
+def gpu():
+    if not has_cupy:
+        pytest.skip("spaCy needs CuPy for a GPU.")
+    yield 0
+    spacy.require_cpu()
+
+
+@pytest.mark.parametrize("part", ["discriminative", "generative"])
+def test_a_run_resumes(part, gpu, corpus, tmp_path):
+    def started(folder):
+        paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+        run = Run(spacy.util.load_config(CONFIG, SMALL | paths), part, folder, overwrite=False)
+        run.start(gpu_id=gpu)
+        return run
+
+    list((whole := started(tmp_path / "whole")).epoch(checkpoint_seconds=1000))
+    next(started(tmp_path / "cut").epoch(checkpoint_seconds=0))
+    resumed = started(tmp_path / "cut")
+    assert resumed.is_resumed
+    list(resumed.epoch(checkpoint_seconds=1000))
+    assert resumed.progress.rows[0]["loss"] == pytest.approx(whole.progress.rows[0]["loss"], 1e-3)
+
+
+@pytest.mark.parametrize("inference", ["greedy", "sampling", "beam"])
+def test_en_sm_parses_as_on_the_cpu(inference, gpu):
+    text = "The old sailor said that the ferry would leave before dawn. What did you buy?"
+    cpu, cuda = (load_pipeline(None, id_, inference=inference)(text) for id_ in (-1, gpu))
+    assert cuda._.trees == cpu._.trees
+    if inference != "greedy":
+        assert cuda._.lm_score == pytest.approx(cpu._.lm_score, abs=0.1)

@@ -13,6 +13,8 @@ class Dropout(nn.Module):
         """Return `vectors`, of any shape, after dropout. Outside training they are unchanged."""
         if not (self.training and self.rate):
             return vectors
+        if not vectors.is_cpu:
+            return torch.dropout(vectors, self.rate, True)
         # On a CPU, uniform numbers are drawn much faster than the Bernoulli ones of `nn.Dropout`.
         return vectors * torch.rand_like(vectors).ge_(self.rate).div_(1 - self.rate)
 

@@ -33,7 +33,8 @@ def step(optimizer: Optimizer, owner: int, network: nn.Module, *, rate_factor: f
     Unlike Thinc, this clips the norm of the whole gradient and not that of each tensor.
     """
     parameters = keyed_parameters(owner, network)
-    gradients = {key: value.grad for key, value in parameters.items() if value.grad is not None}
+    # A small vocabulary has no bands. CUDA's Adam refuses the strides of their restored state.
+    gradients = {key: w.grad for key, w in parameters.items() if w.grad is not None and w.numel()}
     if not gradients:
         return
     if optimizer.use_radam or not (optimizer.b1 > 0 and optimizer.b2 > 0):

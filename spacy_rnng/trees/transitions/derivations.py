@@ -77,8 +77,9 @@ class Derivations:
         return self._size
 
     def __getstate__(self) -> dict[str, object]:
-        # In a copy, the cached `nodes` would be no views of the table.
-        return {name: value for name, value in vars(self).items() if name != "nodes"}
+        # A copy needs no spare room, and its cached `nodes` would be no views of its table.
+        state = {name: value for name, value in vars(self).items() if name != "nodes"}
+        return state | {"table": self.table[:, : self._size].copy()}
 
     def __getitem__(self, index: Ints | slice) -> Nodes:
         """Return the columns of these nodes."""
