@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import Model, Optimizer, set_dropout_rate
@@ -36,6 +37,9 @@ Sums = dict[str, float]
 #: are rarer, so their scores are noisier.
 _ANNOTATION_WEIGHT = 0.25
 _DEV_BATCH_TREES = 128
+#: On a CPU, the generative model adds up a batch's gradient over parts of at most about so many
+#: words. Larger ones would take more memory, and be no faster.
+_PART_WORDS = 8000
 
 
 @dataclass
@@ -169,20 +173,28 @@ class _JointLoss(Objective):
             yield from cache.add(dev, in_context=False)
             yield from cache.add(train, in_context=True)
 
-    def read(self, batch: Ints) -> tuple[list[Tree] | Lesson, int]:
-        trees, shim = list(map(_normalised, super().read(batch))), self._layer.shims[0]
-        words = sum(len(tree.words) for tree in trees)
-        if isinstance(shim.network, Generative):
-            return shim.network.lesson(trees, shim.guided_heads), words
-        return trees, words
+    def read(self, batch: Ints) -> tuple[list[list[Tree] | Lesson], int]:
+        words = int(self.train.lengths[batch].sum())
+        count = math.ceil(words / _PART_WORDS) if self._layer.shims[0].device.type == "cpu" else 1
+        return list(map(self._read_part, np.array_split(batch, min(count, len(batch))))), words
 
-    def update(self, read: tuple[list[Tree] | Lesson, int], random: Random) -> Sums:
-        trees, words = read
+    def _read_part(self, part: Ints) -> list[Tree] | Lesson:
+        trees, shim = list(map(_normalised, super().read(part))), self._layer.shims[0]
+        if isinstance(shim.network, Generative):
+            return shim.network.lesson(trees, shim.guided_heads)
+        return trees
+
+    def update(self, read: tuple[list[list[Tree] | Lesson], int], random: Random) -> Sums:
+        parts, words = read
         set_dropout_rate(self._layer, self.schedule.dropout)
-        loss, backprop = self._layer.begin_update(trees)
-        backprop(1 / words)
+        loss = sum(self._add_gradient(part, 1 / words) for part in parts)
         self._layer.finish_update(self.optimizer)
         return {"loss": loss}
+
+    def _add_gradient(self, part: list[Tree] | Lesson, weight: float) -> float:
+        loss, backprop = self._layer.begin_update(part)
+        backprop(weight)
+        return loss
 
     def unscored(self, dev: Iterable[Tree]) -> int:
         return sum(not self._layer.shims[0].network.system.can_build(tree) for tree in dev)
