@@ -6,14 +6,17 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import spacy
 import tiny
-from commands import MODEL, rnng, train, train_arguments
+import torch
+from commands import CONFIG, MODEL, SMALL, rnng, train, train_arguments
 
 from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
-from spacy_rnng.training import checkpoint, run
+from spacy_rnng.pipeline.models.shim import NetworkShim
+from spacy_rnng.training import checkpoint, objectives, run
 
 
 def weights(run):
@@ -60,6 +63,26 @@ def test_a_killed_run_resumes_to_the_very_same_weights(part, corpus, tmp_path):
     assert "Resuming" in rnng(*arguments).output
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
     assert [path.name for path in (tmp_path / "cut").iterdir()] == ["model"]
+
+
+def test_a_batch_in_parts_teaches_what_it_does_whole(corpus, monkeypatch, tmp_path):
+    def gradient(part_words):
+        monkeypatch.setattr(objectives, "_PART_WORDS", part_words)
+        settings = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+        config = spacy.util.load_config(CONFIG, SMALL | settings)
+        training = run.Run(config, "generative", tmp_path, overwrite=False)
+        training.start()
+        network = training.objective._layer.shims[0].network
+        # Nothing is then dropped at random, and the step leaves the gradient to be read.
+        monkeypatch.setattr(network, "train", lambda mode=True: network)
+        monkeypatch.setattr(NetworkShim, "finish_update", lambda *_: None)
+        read = training.objective.read(np.arange(20))
+        loss = training.update(read)["loss"]
+        return len(read[0]), loss, [weight.grad for weight in network.parameters()]
+
+    (one, *whole), (several, *in_parts) = gradient(10_000), gradient(50)
+    assert one == 1 and several > 2
+    torch.testing.assert_close(in_parts, whole, rtol=1e-3, atol=1e-5)
 
 
 @pytest.fixture
