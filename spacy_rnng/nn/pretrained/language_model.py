@@ -26,7 +26,7 @@ from .writer import Writer
 #: in memory together.
 WINDOW = 1024
 #: The RNNG's share in `blend`: the best for en_lm on MASC dev, read in context.
-GRAMMAR_SHARE = 0.01
+GRAMMAR_SHARE = 0.02
 
 
 class LanguageModel(nn.Module):
