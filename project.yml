@@ -390,4 +390,4 @@ commands:
     script:
       - >-
         python -m spacy rnng package "${vars.pipeline}" --name ${vars.name} --no-project
-        --output spacy_rnng/bundled/${vars.name} --borrow en_sm --existing replace
+        --output spacy_rnng/bundled/${vars.name} --borrow en_sm --small --existing replace

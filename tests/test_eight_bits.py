@@ -23,7 +23,7 @@ def test_a_models_folder_holds_its_large_matrices_in_8_bits(corpus, tmp_path):
     sizes = [f"--{MODEL}.tok2vec.affix_rows", 8000, f"--{MODEL}.tok2vec.width", 256]
     train("discriminative", corpus, tmp_path / "run", *sizes)
     pipeline, folder = tmp_path / "run" / "model", tmp_path / "en_tiny"
-    rnng("package", pipeline, "--name", "en_tiny", "-o", folder, "--no-project")
+    rnng("package", pipeline, "--name", "en_tiny", "-o", folder, "--no-project", "--small")
     for file in folder.glob("*.safetensors"):
         tensors = Stored.from_file(file, weights=True).tensors
         assert {tensor.dtype for tensor in tensors.values()} == {torch.float16}

@@ -30,6 +30,7 @@ def package(
         None, help="The hub's name for a pretrained model that was read from a folder."
     ),
     project: bool = typer.Option(True, help="Write a package for pip around the model's folder."),
+    small: bool = typer.Option(False, "--small", help="Store large matrices in 8 bits."),
     existing: Existing = EXISTING,
 ) -> None:
     """Make a model's folder from a pipeline, without any frozen pretrained model."""
@@ -57,7 +58,7 @@ def package(
     languages = old.languages if old.serves(nlp.vocab.lang) else [nlp.vocab.lang]
     about = description or old.description, license or old.license
     draft = Manifest(folder, name, languages, *about, default=old.default and old.folder == folder)
-    model = packaging.write_model(nlp, draft, borrow=borrow, base_model=base_model)
+    model = packaging.write_model(nlp, draft, borrow=borrow, base_model=base_model, small=small)
     typer.echo(f"Wrote {model.size / 1e6:.1f} MB. Put its data and scores in {folder / CARD}.")
     if project:
         packaging.write_project(model, version)

@@ -57,14 +57,20 @@ package-data.{name} = ["*"]
 
 
 def write_model(
-    nlp: Language, draft: Manifest, *, borrow: str | None, base_model: str | None
+    nlp: Language,
+    draft: Manifest,
+    *,
+    borrow: str | None,
+    base_model: str | None,
+    small: bool = False,
 ) -> Manifest:
     """Write the pipeline's parser to the folder of `draft`, and return its whole manifest.
 
-    The weights are in float16, or if large in 8 bits, without any frozen pretrained model.
+    The weights are in float16, without any frozen pretrained model.
     The folder changes only once they have loaded again, and its other files, such as a card, stay.
     borrow: a model from which to take the networks that the pipeline lacks or has unchanged.
     base_model: the pretrained model's name on the hub, if it was trained over a folder.
+    small: store large matrices in 8 bits, which can round away a brief fine-tuning.
     """
     parser = find_parser(nlp)[1]
     networks = _networks(nlp)
@@ -93,8 +99,8 @@ def write_model(
         new = replace(manifest, folder=folder)
         new.write()
         for part, stored in networks.items():
-            small = stored._replace(tensors=to_8_bits(stored.tensors))
-            new.file(part).write_bytes(small.to_bytes())
+            tensors = to_8_bits(stored.tensors) if small else stored.tensors
+            new.file(part).write_bytes(stored._replace(tensors=tensors).to_bytes())
         if not (folder / CARD).exists():
             facts = vars(new) | {"language": nlp.lang, "labels": ", ".join(parser.labels)}
             (folder / CARD).write_text(_CARD.format(**facts), "utf-8")

@@ -1,4 +1,4 @@
-"""Large matrices in 8 bits, as a model's folder stores them.
+"""Large matrices in 8 bits, as a model's folder may store them.
 
 Each row is stored as integers from −127 to 127, beside its largest magnitude in float16.
 """
