@@ -74,7 +74,7 @@ def test_the_bundled_model_learns_a_new_label_and_keeps_its_english(tmp_path):
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        (["--paths.start", "bundled"], "width is 32 in the config but 256"),
+        (["--paths.start", "bundled"], "width is 32 in the config but 320"),
         (["--paths.start", "nowhere"], "Cannot start from 'nowhere'"),
         (["--paths.start", "en_sm", "--nlp.lang", "de"], "is for English"),
     ],

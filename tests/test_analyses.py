@@ -100,10 +100,10 @@ def test_every_constituent_has_a_vector(bundled):
     nlp = bundled["greedy"]
     doc = nlp("Go home.\n\nThe hungry  cat meows.")
     vectors = spacy_rnng.phrase_vectors(doc, nlp)
-    assert vectors.shape == (len(doc._.constituents), 256) == np.unique(vectors, axis=0).shape
+    assert vectors.shape == (len(doc._.constituents), 320) == np.unique(vectors, axis=0).shape
     for span, vector in zip(doc._.constituents, vectors):
         assert spacy_rnng.phrase_vectors(span) == pytest.approx(vector, abs=1e-4)
-    assert spacy_rnng.phrase_vectors(nlp("")).shape == (0, 256)
+    assert spacy_rnng.phrase_vectors(nlp("")).shape == (0, 320)
     with pytest.raises(NonConstituentException):
         spacy_rnng.phrase_vectors(doc[1:6])
     with pytest.raises(InputError, match="tree"):

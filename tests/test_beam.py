@@ -184,7 +184,7 @@ def test_a_word_opens_any_number_of_phrases_if_that_is_its_best_analysis():
 def test_a_sentence_ends_even_if_every_hypothesis_needs_another_word():
     p = tiny.generative(TopDown("AB", **BOUNDS))
     p.controller.actions.bias[NT:] += 20
-    search = BeamSearch(p, [["Hi"]], Sizes(2, 1, 1, True, recovery=False))
+    search = BeamSearch(p, [["Hi"]], Sizes(2, 1, 1, True))
     [reading] = readings(search, [["Hi"]], partial_trees=0)
     assert reading.end_recovered and not reading.words[0].recovered
     [actions] = best_actions(search)

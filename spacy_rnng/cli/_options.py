@@ -36,7 +36,7 @@ ANY_LANGUAGE = typer.Option(
 INFERENCE = typer.Option(None, help="sampling, greedy or beam. Default: the pipeline's setting.")
 SAMPLES = typer.Option(None, help="Samples for each sentence. Default: the pipeline's setting.")
 BEAM_SIZE = typer.Option(None, help="Hypotheses kept between words. Usually 100.")
-WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 20.")
+WORD_BEAM_SIZE = typer.Option(None, help="Hypotheses kept from word to word. Usually 40.")
 FAST_TRACK = typer.Option(None, help="Hypotheses that may always generate the word. Usually 1.")
 LOOK_AHEAD = typer.Option(None, help="Drop what cannot reach the word beam. Usually on.")
 RECOVERY = typer.Option(None, help="Search again, wider, if the beam loses its way. Usually on.")

@@ -72,7 +72,7 @@ DEFAULT_MODEL = {
         "seed": 0,
         "attention": False,
         "beam_size": 100,
-        "word_beam_size": 20,
+        "word_beam_size": 40,
         "fast_track": 1,
         "look_ahead": True,
         "recovery": True,

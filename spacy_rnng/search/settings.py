@@ -39,7 +39,7 @@ class SearchSettings:
     seed: int
     attention: bool
     beam_size: int = 100
-    word_beam_size: int = 20
+    word_beam_size: int = 40
     fast_track: int = 1
     look_ahead: bool = True
     partial_trees: int = 0

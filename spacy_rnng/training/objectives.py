@@ -16,7 +16,6 @@ from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..nn.generative import Generative, Lesson
 from ..pipeline.corpus import make_example
 from ..pipeline.models.architectures import shims
 from ..search.protocol import ReadingModel
@@ -173,25 +172,25 @@ class _JointLoss(Objective):
             yield from cache.add(dev, in_context=False)
             yield from cache.add(train, in_context=True)
 
-    def read(self, batch: Ints) -> tuple[list[list[Tree] | Lesson], int]:
+    def read(self, batch: Ints) -> tuple[list[Any], int]:
         words = int(self.train.lengths[batch].sum())
         count = math.ceil(words / _PART_WORDS) if self._layer.shims[0].device.type == "cpu" else 1
         return list(map(self._read_part, np.array_split(batch, min(count, len(batch))))), words
 
-    def _read_part(self, part: Ints) -> list[Tree] | Lesson:
+    def _read_part(self, part: Ints) -> Any:
         trees, shim = list(map(_normalised, super().read(part))), self._layer.shims[0]
-        if isinstance(shim.network, Generative):
-            return shim.network.lesson(trees, shim.guided_heads)
-        return trees
+        if isinstance(shim.network, ReadingModel):
+            return trees
+        return shim.network.lesson(trees, shim.guided_heads)
 
-    def update(self, read: tuple[list[list[Tree] | Lesson], int], random: Random) -> Sums:
+    def update(self, read: tuple[list[Any], int], random: Random) -> Sums:
         parts, words = read
         set_dropout_rate(self._layer, self.schedule.dropout)
         loss = sum(self._add_gradient(part, 1 / words) for part in parts)
         self._layer.finish_update(self.optimizer)
         return {"loss": loss}
 
-    def _add_gradient(self, part: list[Tree] | Lesson, weight: float) -> float:
+    def _add_gradient(self, part: Any, weight: float) -> float:
         loss, backprop = self._layer.begin_update(part)
         backprop(weight)
         return loss

@@ -24,14 +24,14 @@ from .expansion import UNKNOWN_LENGTH, Goal, Hypotheses, expand
 #: frequency says. These figures are in nats.
 _OPTIMISM = 3.0
 #: A word that costs this much more than its frequency says may have met no analysis that fits it.
-_ALARM = 3.0
-#: A word beam wider than the usual one keeps more, so it needs less of that optimism.
-_USUAL_WORD_BEAM, _WIDE_OPTIMISM = 10, 1.0
+_ALARM = 4.0
+#: A word beam wider than the usual one keeps more and loses its way less, so it gets these.
+_USUAL_WORD_BEAM, _WIDE_OPTIMISM, _WIDE_ALARM = 10, 1.0, 5.0
 #: After an alarm, so many words are read again, with beams so many times as wide. A word beam
 #: that is wide already is at least doubled.
 _WORDS_BACK, _WIDENING = 8, 4
-#: The second reading stands if it finds twice the probability.
-_RECOVERY = np.log(2)
+#: The second reading stands if it finds ten times the probability.
+_RECOVERY = np.log(10)
 #: A sentence gets a few such tries and then one in so many words, which bounds the time of any.
 _FREE_TRIES, _WORDS_PER_TRY = 3, 16
 
@@ -69,7 +69,9 @@ class BeamSearch:
         stop: int | None = None,
     ) -> None:
         self.sizes = sizes
-        self._optimism = _WIDE_OPTIMISM if sizes.word_beam > _USUAL_WORD_BEAM else _OPTIMISM
+        is_wide = sizes.word_beam > _USUAL_WORD_BEAM
+        self._optimism = _WIDE_OPTIMISM if is_wide else _OPTIMISM
+        self._alarm = _WIDE_ALARM if is_wide else _ALARM
         self.lengths = np.array([len(words) for words in sentences])
         self.derivations = Derivations(self.lengths.tolist())
         self.model = generative.begin(self.derivations, list(chain.from_iterable(sentences)))
@@ -119,7 +121,7 @@ class BeamSearch:
         reading = sentences[self.lengths[sentences] > place]
         expected = position.previous_mass[reading] + self._unigram[self._words(place)[reading]]
         may_try = self._tries[reading] < _FREE_TRIES + place // _WORDS_PER_TRY
-        suspects = reading[may_try & (position.mass[reading] < expected - _ALARM)]
+        suspects = reading[may_try & (position.mass[reading] < expected - self._alarm)]
         self._tries += np.isin(self.leaders[place + 1], suspects)
         if len(suspects):
             beam, word_beam = self.sizes.beam, self.sizes.word_beam
