@@ -22,7 +22,7 @@ MAX_BATCH_WORDS = 20_000
 BATCH_ROWS = 25_000
 #: The same for a beam search: its sentences times the beam, and its words times the word beam.
 BEAM_ROWS = 16_000
-WORD_BEAM_ROWS = 25_000
+WORD_BEAM_ROWS = 12_000
 #: A beam search that fits one batch is split only if each thread gets more sentences than this.
 _FEW_SENTENCES = 8
 
