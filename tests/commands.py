@@ -1,9 +1,11 @@
 """Running `spacy rnng` in the test's own process, and the settings of a small model."""
 
+import spacy
 import tiny
 from typer.testing import CliRunner
 
 from spacy_rnng.cli import app
+from spacy_rnng.training.run import Run
 
 CONFIG = tiny.ROOT / "configs" / "default.cfg"
 MODEL = "components.rnng_parser.model"
@@ -30,6 +32,14 @@ def rnng(*arguments, status=0, input=None):
     result = CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
+
+
+def started_run(part, corpus, folder, overrides=None, gpu_id=-1):
+    paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    config = spacy.util.load_config(CONFIG, SMALL | paths | (overrides or {}))
+    run = Run(config, part, folder, overwrite=False)
+    run.start(gpu_id=gpu_id)
+    return run
 
 
 def train_arguments(part, corpus, output, *extra, epochs):

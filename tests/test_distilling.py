@@ -13,7 +13,7 @@ import pytest
 import spacy
 import tiny
 import torch
-from commands import CONFIG, SMALL, rnng, train
+from commands import CONFIG, SMALL, rnng, started_run, train
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -241,15 +241,11 @@ def test_imitation_moves_the_encoder_and_resumes_exactly(corpus, labelled, tmp_p
 
 def test_a_run_resumes_after_the_model_that_it_started_from_has_gone(corpus, trained, tmp_path):
     start = shutil.copytree(trained / "pipeline", tmp_path / "start")
-    paths = {"paths.train": str(corpus), "paths.dev": str(corpus), "paths.start": str(start)}
-    config = spacy.util.load_config(CONFIG, SMALL | paths)
-    stopped = Run(config, "generative", tmp_path / "run", overwrite=False)
-    stopped.start()
+    stopped = started_run("generative", corpus, tmp_path / "run", {"paths.start": str(start)})
     next(steps := stopped.epoch(checkpoint_seconds=0))
     shutil.copytree(tmp_path / "run", tmp_path / "copy")
     shutil.rmtree(start)
-    resumed = Run(config, "generative", tmp_path / "copy", overwrite=False)
-    resumed.start()
+    resumed = started_run("generative", corpus, tmp_path / "copy", {"paths.start": str(start)})
     assert list(resumed.epoch(checkpoint_seconds=60)) == list(steps)
     assert resumed.progress.rows[0]["loss"] == pytest.approx(stopped.progress.rows[0]["loss"])
 

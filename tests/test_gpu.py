@@ -8,14 +8,13 @@ import pytest
 import spacy
 import tiny
 import torch
-from commands import CONFIG, SMALL, train_arguments
+from commands import started_run, train_arguments
 from thinc.api import has_cupy
 
 from spacy_rnng.pipeline.loading import load_pipeline
 from spacy_rnng.search.batching import Sentence
 from spacy_rnng.search.parsing import parse_sentences
 from spacy_rnng.search.settings import SearchSettings
-from spacy_rnng.training.run import Run
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
 TREES = tiny.sample_trees()[:8]
@@ -76,10 +75,7 @@ def gpu():
 @pytest.mark.parametrize("part", ["discriminative", "generative"])
 def test_a_run_resumes(part, gpu, corpus, tmp_path):
     def started(folder):
-        paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
-        run = Run(spacy.util.load_config(CONFIG, SMALL | paths), part, folder, overwrite=False)
-        run.start(gpu_id=gpu)
-        return run
+        return started_run(part, corpus, folder, gpu_id=gpu)
 
     list((whole := started(tmp_path / "whole")).epoch(checkpoint_seconds=1000))
     next(started(tmp_path / "cut").epoch(checkpoint_seconds=0))

@@ -1,15 +1,13 @@
 """The optimizer `spacy_rnng.Muon.v1`."""
 
 import pytest
-import spacy
 import torch
-from commands import CONFIG, MODEL, SMALL
+from commands import MODEL, started_run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_rnng.pipeline.models.architectures import shims
 from spacy_rnng.pipeline.models.muon import direction
-from spacy_rnng.training.run import Run
 
 MUON = "spacy_rnng.Muon.v1"
 
@@ -36,13 +34,10 @@ def test_a_gradient_of_zeros_moves_nothing():
 
 
 def started(corpus, folder):
-    overrides = SMALL | {"paths.train": str(corpus), "paths.dev": str(corpus)}
-    overrides |= {f"{MODEL}.generative.{name}": 96 for name in ("width", "summary_width")}
+    overrides = {f"{MODEL}.generative.{name}": 96 for name in ("width", "summary_width")}
     overrides |= {"schedule.generative.epochs": 1, "training.optimizer.@optimizers": MUON}
     overrides |= {"schedule.generative.learn_rate": 0.02}
-    run = Run(spacy.util.load_config(CONFIG, overrides), "generative", folder, overwrite=False)
-    run.start()
-    return run
+    return started_run("generative", corpus, folder, overrides)
 
 
 def network(run):

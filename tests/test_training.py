@@ -11,7 +11,7 @@ import pytest
 import spacy
 import tiny
 import torch
-from commands import CONFIG, MODEL, SMALL, rnng, train, train_arguments
+from commands import MODEL, rnng, started_run, train, train_arguments
 
 from spacy_rnng.doc.records import doc_from_words, read_trees
 from spacy_rnng.pipeline.corpus import write_corpus
@@ -68,10 +68,7 @@ def test_a_killed_run_resumes_to_the_very_same_weights(part, corpus, tmp_path):
 def test_a_batch_in_parts_teaches_what_it_does_whole(corpus, monkeypatch, tmp_path):
     def gradient(part_words):
         monkeypatch.setattr(objectives, "_PART_WORDS", part_words)
-        settings = {"paths.train": str(corpus), "paths.dev": str(corpus)}
-        config = spacy.util.load_config(CONFIG, SMALL | settings)
-        training = run.Run(config, "generative", tmp_path, overwrite=False)
-        training.start()
+        training = started_run("generative", corpus, tmp_path)
         network = training.objective._layer.shims[0].network
         # Nothing is then dropped at random, and the step leaves the gradient to be read.
         monkeypatch.setattr(network, "train", lambda mode=True: network)
