@@ -19,6 +19,7 @@ from spacy_rnng.nn.inheritance import inherit
 from spacy_rnng.pipeline.corpus import write_corpus
 from spacy_rnng.search.fixed_trees import attend
 from spacy_rnng.trees.annotation.family import Family
+from spacy_rnng.trees.annotation.gaps import Element
 from spacy_rnng.trees.counts import Counts
 from spacy_rnng.trees.dependencies.conversion import Rules, to_dependencies
 from spacy_rnng.trees.scoring.annotation import AnnotationScorer
@@ -90,6 +91,19 @@ def test_it_can_learn_every_tag_trace_and_antecedent_of_a_few_trees():
     assert model.loss(bare, vectors) == 0
 
 
+@pytest.mark.parametrize(("kind", "may_be_inside"), [("*ICH*", False), ("*T*", True)])
+def test_a_displaced_phrase_never_holds_its_own_placeholder(kind, may_be_inside):
+    torch.manual_seed(0)
+    tree = read(REPORT)
+    model = Annotator(8, Counts([tree]).labels, [], [], [(Element("PP", "", kind, -1),)])
+    model.traces.fillings.bias.data[1] += 40
+    (filled,) = model([tree], torch.randn(len(tree.words), 8), **BOTH)
+    family = Family([tree], dict.fromkeys(Counts([tree]).labels, 0))
+    linked = [empty for empty in filled.empties if empty.antecedent in range(len(tree.phrases))]
+    assert linked
+    assert any(family.holds(empty.antecedent, empty.parent) for empty in linked) == may_be_inside
+
+
 def test_a_tree_gets_the_same_annotation_in_any_batch():
     model, vectors = annotator()
     pieces = vectors.split([len(tree.words) for tree in TREES])
@@ -157,7 +171,7 @@ def test_guiding_pulls_the_attention_to_the_rules_heads(rules):
 
 @pytest.mark.parametrize("inference", ["greedy", "sampling"])
 def test_the_bundled_model_links_a_wh_phrase_and_an_extraposed_clause(bundled, inference):
-    texts = ["Which book did you say he bought?", "It is hard to know."]
+    texts = ["Which book did you say he bought?", "It is hard to know the answer."]
     question, extraposed = (doc[:]._.traces for doc in bundled[inference].pipe(texts))
     assert [empty.antecedent.text for empty in question if empty.kind == "*T*"] == ["Which book"]
     assert extraposed[0].kind == "*EXP*" and extraposed[0].label == extraposed[0].antecedent.label_

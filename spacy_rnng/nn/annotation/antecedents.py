@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ...trees.annotation.family import Family
-from ...trees.arrays import Ints, Ragged
+from ...trees.arrays import Bools, Ints, Ragged
 from ..dropout import Dropout
 from ..engine.affine import Affine
 from ..engine.table import as_index
@@ -66,10 +66,16 @@ class Antecedents(nn.Module):
         self.score = Affine(_WIDTH, 1, bias=False)
         self.dropout = Dropout()
 
-    def forward(self, family: Family, y: Tensor, elements: Elements) -> Ints:
-        """Return each element's likeliest antecedent: (elements,) nodes."""
+    def forward(self, family: Family, y: Tensor, elements: Elements, is_outside: Bools) -> Ints:
+        """Return each element's likeliest antecedent: (elements,) nodes.
+
+        is_outside: (elements,) whether it cannot lie inside its antecedent.
+        """
         candidates, logits = self._logits(family, y, elements)
-        return candidates[np.arange(len(candidates)), logits.argmax(1).cpu().numpy()]
+        phrases = candidates.clip(0, family.phrase_count - 1)
+        holds = (phrases == candidates) & family.holds(phrases, elements.phrase[:, None])
+        scores = np.where(holds & is_outside[:, None], -np.inf, logits.cpu().numpy())
+        return candidates[np.arange(len(candidates)), scores.argmax(1)]
 
     def loss(self, family: Family, y: Tensor, elements: Elements, targets: Ints) -> Tensor:
         """Return −Σ log p of `targets`, (elements,) nodes. One out of reach counts as none."""

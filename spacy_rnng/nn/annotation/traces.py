@@ -33,7 +33,7 @@ _WIDTH = 96
 _CLAUSES = ("SBAR", "CP")
 #: A wh-phrase is left without a trace only if no gap has one with this probability.
 _LEAST_ODDS = 0.05
-#: These stand for a phrase of their own label.
+#: These stand for a phrase of their own label, which is somewhere else.
 _PLACEHOLDERS = ("*EXP*", "*ICH*", "*RNR*")
 
 
@@ -60,6 +60,7 @@ class TraceFinder(nn.Module):
         self._classes = {elements: number for number, elements in enumerate(self._fillings)}
         kinds = dict.fromkeys(element[:3] for element in chain(*fillings))
         self._kinds = {kind: number for number, kind in enumerate(kinds)}
+        self._is_placeholder = np.array([kind in _PLACEHOLDERS for *_, kind in kinds])
         self._is_clause = np.array([label.startswith(_CLAUSES) for label in labels])
         self._is_wh = np.array([label.startswith("WH") for label in labels])
         self._has_trace = np.array(
@@ -92,7 +93,9 @@ class TraceFinder(nn.Module):
             found[tree] += fill(elements, phrase - phrases[tree], word - words[tree], first)
             rows += [(gap, self._kinds[element[:3]]) for element in elements]
         if rows:
-            targets = iter(self.antecedents(family, y, self._elements(all_gaps, rows)).tolist())
+            empty_nodes = self._elements(all_gaps, rows)
+            is_outside = self._is_placeholder[empty_nodes.kind]
+            targets = iter(self.antecedents(family, y, empty_nodes, is_outside).tolist())
             firsts = accumulate(map(len, found), initial=family.phrase_count)
             for empties, start, end, first in zip(found, phrases, phrases[1:], firsts):
                 for (place, empty), target in zip(enumerate(empties), targets):
