@@ -10,7 +10,7 @@ import tiny
 import torch
 
 from spacy_rnng.nn.engine.threads import map_in_threads
-from spacy_rnng.search.batching import Sentence
+from spacy_rnng.search.batching import Sentence, make_batches
 from spacy_rnng.search.parsing import parse_sentences
 from spacy_rnng.search.sampling import roulette
 from spacy_rnng.search.sampling.importance import rescore
@@ -207,6 +207,17 @@ def test_a_large_search_scores_as_the_reference_does(monkeypatch):
 
 
 @pytest.mark.threads
+def test_long_sentences_are_sampled_in_batches_of_fewer_words():
+    def most_words(length):
+        words, count = ("a",) * length, 12_000 // length
+        settings = SAMPLING.but(samples="auto")
+        batches = list(make_batches(settings, [Sentence(words, words)] * count, 2))
+        assert sorted(number for batch in batches for number in batch) == list(range(count))
+        return length * max(map(len, batches))
+
+    assert most_words(120) < most_words(20) / 2
+
+
 def test_batches_share_the_threads_and_leave_their_number_as_it_was():
     before = torch.get_num_threads()
     torch.set_num_threads(4)

@@ -20,6 +20,8 @@ BATCH_SENTENCES = 128
 #: or before its words, or its words times samples, pass these, which bound its memory.
 MAX_BATCH_WORDS = 20_000
 BATCH_ROWS = 25_000
+#: The samples of a longer sentence share less, so its words count for more in that bound.
+_SHARED_LENGTH = 40
 #: The same for a beam search: its sentences times the beam, and its words times the word beam.
 BEAM_ROWS = 16_000
 WORD_BEAM_ROWS = 12_000
@@ -73,8 +75,11 @@ def _by_length(settings: SearchSettings, lengths: Sequence[int]) -> Iterator[lis
     """Batch from the longest to the shortest, so that a batch's sentences end together."""
     # Under "auto", fewer than half of the samples are scored for long.
     rows = settings.sample_count // 2 if settings.samples == AUTO else settings.sample_count
-    limit = BATCH_ROWS // (rows if settings.inference == "sampling" else 1)
-    limit, total = min(limit, MAX_BATCH_WORDS), sum(lengths)
+    limit = MAX_BATCH_WORDS
+    if settings.inference == "sampling":
+        limit = min(limit, BATCH_ROWS // rows)
+        lengths = [max(length, length**2 // _SHARED_LENGTH) for length in lengths]
+    total = sum(lengths)
     if total > limit > 0:
         # Equal batches, and as many for each thread.
         count = PARALLEL_BATCHES * math.ceil(total / limit / PARALLEL_BATCHES)
