@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from spacy.util import load_model_from_config
 from torch import Tensor
 
 from spacy_rnng.trees.counts import Counts
@@ -38,7 +39,8 @@ class Peer:
                 importlib.import_module, ["action_dict", "fixed_stack_models", "utils"]
             )
         self.run = training.make_run(corpus / "train.spacy", corpus / "dev.spacy")
-        shape = self.run.config["components"]["rnng_parser"]["model"]["generative"]
+        filled = load_model_from_config(self.run.config, auto_fill=True).config
+        shape = filled["components"]["rnng_parser"]["model"]["generative"]
         counts = Counts(self.run.train.corpora[0])
         known = counts.vocabulary(min_count=shape["min_count"], max_words=shape["max_words"])
         self.rows = {word: row for row, word in enumerate(known, 2)}
