@@ -281,9 +281,13 @@ commands:
       - >-
         python -m spacy rnng thin "${vars.corpus}/craft/train.spacy"
         "${vars.corpus}/en_sm/gold/craft.spacy" --every 1
+      # Twelve times, or so much labelled text would drown them.
       - >-
-        python -m spacy rnng convert assets/constructions/train assets/constructions/train --preset masc
-        --output "${vars.corpus}/en_sm/gold/constructions-twice.spacy"
+        python -m spacy rnng convert --preset masc --output "${vars.corpus}/en_sm/gold/constructions.spacy"
+        assets/constructions/train assets/constructions/train assets/constructions/train
+        assets/constructions/train assets/constructions/train assets/constructions/train
+        assets/constructions/train assets/constructions/train assets/constructions/train
+        assets/constructions/train assets/constructions/train assets/constructions/train
 
   - name: train-en_trf
     help: Train the adapters and their parser, or resume that, and join them with en_sm.
