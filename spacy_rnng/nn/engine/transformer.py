@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from .threads import share_out
 _PIECES = 480
 #: A thread is worth starting for so many pieces.
 _THREAD_PIECES = 32
+
+_WeightOf = Callable[[Any], Tensor]
 
 
 def first_position(config: Any) -> int | None:
@@ -40,12 +43,15 @@ def suits(config: Any) -> bool:
 
 
 class CompiledEncoder:
-    """A copy of a Hugging Face model's layers, over its embeddings. It pads nothing."""
+    """A copy of a Hugging Face model's layers, over its embeddings. It pads nothing.
+
+    weight_of: gives the weight of one of its linear layers.
+    """
 
     @torch.no_grad()
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, weight_of: _WeightOf = attrgetter("weight")) -> None:
         self._embed, self._first_position = model.embeddings, first_position(model.config)
-        self._layers = [_layer(layer, model.config) for layer in model.encoder.layer]
+        self._layers = [_layer(layer, model.config, weight_of) for layer in model.encoder.layer]
 
     @torch.no_grad()
     def __call__(self, windows: Sequence[list[int]]) -> Tensor:
@@ -65,21 +71,21 @@ class CompiledEncoder:
         return states
 
 
-def _layer(layer: Any, config: Any) -> Layer:
-    attention = layer.attention.self
+def _layer(layer: Any, config: Any, weight_of: _WeightOf) -> Layer:
+    attention, product = layer.attention.self, partial(_product, weight_of)
     norms = layer.attention.output.LayerNorm, layer.output.LayerNorm
     return Layer(
         heads=config.num_attention_heads,
         epsilon=config.layer_norm_eps,
-        attend=_product(attention.query, attention.key, attention.value),
-        gather=_product(layer.attention.output.dense),
-        expand=_product(layer.intermediate.dense),
-        contract=_product(layer.output.dense),
+        attend=product(attention.query, attention.key, attention.value),
+        gather=product(layer.attention.output.dense),
+        expand=product(layer.intermediate.dense),
+        contract=product(layer.output.dense),
         norms=torch.cat([part for norm in norms for part in (norm.weight, norm.bias)]).numpy(),
     )
 
 
-def _product(*linears: Any) -> Product:
+def _product(weight_of: _WeightOf, *linears: Any) -> Product:
     """Return one product for linear layers that read the same inputs."""
-    weight = torch.cat([linear.weight for linear in linears]).numpy()
+    weight = torch.cat([weight_of(linear) for linear in linears]).numpy()
     return Product(weight.T, torch.cat([linear.bias for linear in linears]).numpy(), bits=8)

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...errors import InputError
+from ..engine import transformer
 from ..engine.affine import Packing
 from ..engine.fixed import fix_linear_layers
 from ..engine.table import as_index
@@ -106,6 +107,9 @@ class AdaptedEncoder(Packing):
 
     def _reader(self, int8: bool) -> Reader:
         def make() -> Reader:
+            if int8 and transformer.suits(self.base.model.config):
+                # One layer is merged at a time, so no second copy in floats is ever held.
+                return transformer.CompiledEncoder(self.base.model, self._merged_weight)
             return int8_reader(self.merged()) if int8 else partial(read_windows, self.merged())
 
         last = [weight for weight in self.parameters() if weight.requires_grad][-1]
@@ -119,8 +123,13 @@ class AdaptedEncoder(Packing):
         with torch.inference_mode(False), torch.no_grad():
             for layer in map(model.get_submodule, self._adapted):
                 linear = replaced[id(layer)] = deepcopy(layer.get_base_layer())
-                linear.weight += self._strength * layer.get_delta_weight(_ADAPTER)
+                linear.weight.copy_(self._merged_weight(layer))
             return deepcopy(model, replaced)
+
+    def _merged_weight(self, layer: Any) -> Tensor:
+        if isinstance(layer, nn.Linear):  # It is frozen, and has no adapter.
+            return layer.weight
+        return layer.weight + self._strength * layer.get_delta_weight(_ADAPTER)
 
 
 def _adapt(frozen: nn.Module, a: nn.Linear, b: nn.Linear, scale: float, inputs: Tensor) -> Tensor:
