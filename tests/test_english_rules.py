@@ -64,7 +64,7 @@ def test_a_pattern_gets_no_english_heads_in_another_treebank():
     assert not result.stdout and "mark no head" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["search NP a.txt", "complexity .", "evaluate a.mrg"])
+@pytest.mark.parametrize("command", ["search Katze a.txt", "complexity .", "evaluate a.mrg"])
 def test_a_command_that_parses_stops_at_another_language(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = "Gestern haben unsere Nachbarn ihre kleine Katze wieder zum Tierarzt gebracht"
