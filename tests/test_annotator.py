@@ -171,7 +171,7 @@ def test_guiding_pulls_the_attention_to_the_rules_heads(rules):
 
 @pytest.mark.parametrize("inference", ["greedy", "sampling"])
 def test_the_bundled_model_links_a_wh_phrase_and_an_extraposed_clause(bundled, inference):
-    texts = ["Which book did you say he bought?", "It is hard to know the answer."]
+    texts = ["Which book did you say he bought?", "It is hard to know."]
     question, extraposed = (doc[:]._.traces for doc in bundled[inference].pipe(texts))
     assert [empty.antecedent.text for empty in question if empty.kind == "*T*"] == ["Which book"]
     assert extraposed[0].kind == "*EXP*" and extraposed[0].label == extraposed[0].antecedent.label_

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 import spacy
+import srsly
 import tiny
 from commands import rnng
 from hypothesis import given, settings
@@ -83,10 +84,10 @@ def test_a_saved_pipeline_keeps_the_settings_that_were_tuned_for_it(monkeypatch,
     monkeypatch.setattr(catalogue, "default_model", lambda _: retuned)
     nlp = pipeline(span_weight=0.05)
     assert find_parser(nlp)[1].search_settings.proposal_weight == 0.9
-    loaded = find_parser(nlp.from_bytes(saved))[1].search_settings
     # spaCy's JSON reader can change a float's last bit.
-    assert [loaded.span_weight, loaded.proposal_weight, *loaded.calibration] == pytest.approx(
-        [0.05, search_settings.proposal_weight, *search_settings.calibration]
+    as_read = srsly.json_loads(srsly.json_dumps(search_settings.proposal_weight))
+    assert find_parser(nlp.from_bytes(saved))[1].search_settings == search_settings.but(
+        span_weight=0.05, proposal_weight=as_read
     )
 
 
