@@ -20,11 +20,11 @@ BATCH_SENTENCES = 128
 #: or before its words, or its words times samples, pass these, which bound its memory.
 MAX_BATCH_WORDS = 20_000
 BATCH_ROWS = 25_000
-#: The samples of a longer sentence share less, so its words count for more in that bound.
-_SHARED_LENGTH = 40
 #: The same for a beam search: its sentences times the beam, and its words times the word beam.
 BEAM_ROWS = 16_000
 WORD_BEAM_ROWS = 12_000
+#: The samples of a longer sentence share less, so its words count for more toward `BATCH_ROWS`.
+_SHARED_LENGTH = 40
 #: A beam search that fits one batch is split only if each thread gets more sentences than this.
 _FEW_SENTENCES = 8
 
